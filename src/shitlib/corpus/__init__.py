@@ -1,0 +1,5 @@
+"""Reading and cleaning headlines."""
+
+from shitlib.corpus.table import COLUMNS, Outcome
+
+__all__ = ["COLUMNS", "Outcome"]

@@ -1,0 +1,1 @@
+"""Figures, one module per subject. Each function takes computed frames and returns a figure."""

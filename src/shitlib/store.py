@@ -1,0 +1,64 @@
+"""Atomic writes and versioned records."""
+
+import hashlib
+import json
+import os
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path
+
+from shitlib.errors import ShitlibError
+
+PARTIAL = ".partial-"
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that replaces `path` on success, so a kill leaves the old file or the new one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # The name keeps its ending, since writers choose their format by it.
+    scratch = path.with_name(f"{PARTIAL}{secrets.token_hex(4)}-{path.name}")
+    try:
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with atomic(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def write_record(path: Path, record: Mapping[str, Any], version: int) -> None:
+    """Store `record` as JSON, with the version of its format."""
+    content = json.dumps({"format": version, **record}, indent=1, ensure_ascii=False)
+    write_bytes(path, f"{content}\n".encode())
+
+
+def read_record(path: Path, version: int) -> dict[str, Any]:
+    """Read what `write_record` stored, unless it has a newer format than `version`."""
+    try:
+        record: dict[str, Any] = json.loads(path.read_bytes())
+        newer = record["format"] > version
+    except (ValueError, KeyError, TypeError) as error:
+        raise ShitlibError(f"{path} is damaged: it is not a record that shitlib wrote.") from error
+    if newer:
+        raise ShitlibError(f"{path} was written by a newer shitlib; upgrade to open it.")
+    return record
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def cache_folder() -> Path:
+    """Where rebuildable tables live. They come from installed packages, never from a study's rows."""
+    return Path(os.environ.get("SHITLIB_CACHE") or user_cache_path("shitlib"))
