@@ -1,0 +1,32 @@
+"""Text files that users write: their encoding, and lists with one entry a line."""
+
+import re
+from pathlib import Path
+
+from shitlib.errors import ShitlibError
+
+
+def decode(content: bytes) -> str:
+    """Text from UTF-8, Windows-1252, or the encoding that a byte-order mark names."""
+    from bs4.dammit import UnicodeDammit
+
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
+    return (text or "").lstrip("\ufeff") if content else ""
+
+
+def lines(text: str) -> list[str]:
+    # `str.splitlines` would also cut at control characters that occur inside dirty headlines.
+    return re.split(r"\r\n?|\n", text)
+
+
+def entries(text: str) -> list[tuple[int, str]]:
+    stripped = enumerate((line.strip() for line in lines(text)), 1)
+    return [(number, line) for number, line in stripped if line and not line.startswith("#")]
+
+
+def read(path: str | Path) -> list[tuple[int, str]]:
+    """The (line number, entry) pairs of a word list, without empty lines and those that start with `#`."""
+    try:
+        return entries(decode(Path(path).read_bytes()))
+    except OSError as error:
+        raise ShitlibError(f"The list {path} cannot be read: {error.strerror}.") from error
