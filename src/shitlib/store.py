@@ -1,17 +1,22 @@
-"""Atomic writes and versioned records."""
+"""Atomic writes, versioned records and locks."""
 
+import csv
 import hashlib
 import json
 import os
+import re
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from platformdirs import user_cache_path
 
 from shitlib.errors import ShitlibError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 PARTIAL = ".partial-"
 
@@ -36,6 +41,19 @@ def write_bytes(path: Path, content: bytes) -> None:
         scratch.write_bytes(content)
 
 
+def _inert(cell: object) -> object:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    return f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\t\r]", cell) else cell
+
+
+def write_csv(path: Path, frame: "pd.DataFrame", separator: str = ",") -> None:
+    """A table for spreadsheets: text stays text, and the byte-order mark keeps umlauts intact."""
+    inert = frame.astype(object).map(_inert).rename(columns=_inert)
+    # With text in quotes, a spreadsheet that splits at semicolons finds no formula behind one.
+    text = inert.to_csv(index=False, sep=separator, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    write_bytes(path, text.encode("utf-8-sig"))
+
+
 def write_record(path: Path, record: Mapping[str, Any], version: int) -> None:
     """Store `record` as JSON, with the version of its format."""
     content = json.dumps({"format": version, **record}, indent=1, ensure_ascii=False)
@@ -57,6 +75,20 @@ def read_record(path: Path, version: int) -> dict[str, Any]:
 def digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def lock(path: Path, busy: str) -> Iterator[None]:
+    """Hold `path` against other processes, or fail with the message `busy`. A killed holder frees it."""
+    from filelock import FileLock, Timeout
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(path).acquire(blocking=False)
+    except Timeout:
+        raise ShitlibError(busy) from None
+    with held:
+        yield
 
 
 def cache_folder() -> Path:
