@@ -1,0 +1,101 @@
+"""Titles as sets of word trigrams."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from shitlib import text
+from shitlib.duplicates.titles import normalise
+
+Ints = NDArray[np.int64]
+WORDS = 3
+_TRIGRAMS_AT_ONCE = 500_000
+
+
+@dataclass(frozen=True)
+class Shingles:
+    """The distinct wordings of some titles. Title `i` has wording `wording[i]`, or -1 if it is blank.
+
+    Wording `w` has `sizes[w]` trigrams. Only those it shares with another wording are kept, numbered from
+    the rarest up and sorted, as `shared[offsets[w]:offsets[w + 1]]`.
+    """
+
+    wording: Ints
+    sizes: Ints
+    shared: Ints
+    offsets: Ints
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.diff(self.offsets)
+
+    def jaccard(self, left: Ints, right: Ints) -> NDArray[np.float64]:
+        """Of each wording in `left` with its counterpart in `right`."""
+        parts = chunks(self.counts[left] + self.counts[right] + 1)
+        common = np.concatenate([np.zeros(0), *(self._common(left[part], right[part]) for part in parts)])
+        union = self.sizes[left] + self.sizes[right] - common
+        return np.where(left == right, 1.0, common / np.maximum(union, 1))
+
+    def _common(self, left: Ints, right: Ints) -> Ints:
+        span = len(self.shared) + 1
+        keys = []
+        for side in (left, right):
+            counts = self.counts[side]
+            pair = np.repeat(np.arange(len(side)), counts)
+            keys.append(pair * span + self.shared[text.ranges(self.offsets[side], counts)])
+        # Both halves are sorted already, so a stable sort only merges them.
+        merged = np.sort(np.concatenate(keys), kind="stable")
+        return np.bincount(merged[1:][merged[1:] == merged[:-1]] // span, minlength=len(left))
+
+
+def chunks(costs: Ints) -> Iterator[slice]:
+    """Slices that each cost about `_TRIGRAMS_AT_ONCE`, which bounds the memory of a comparison."""
+    starts = np.flatnonzero(np.diff(text.offsets(costs)[:-1] // _TRIGRAMS_AT_ONCE, prepend=-1)).tolist()
+    return map(slice, starts, [*starts[1:], len(costs)])
+
+
+def shingle(texts: Iterable[str | None]) -> Shingles:
+    titles = normalise(texts)
+    words = text.split(titles)
+    wording, first = _wordings(titles, words)
+    counts = words.sizes[first]
+    distinct = text.Hashed(words.hashes[text.ranges(words.offsets[first], counts)], text.offsets(counts))
+    trigrams = text.ngrams(distinct, WORDS)
+
+    # Sorting by trigram, then owner, brings repeats within a title together and counts titles per trigram.
+    owners, span = trigrams.owners, len(first) + 1
+    trigram, owners = np.divmod(_distinct(pd.factorize(trigrams.hashes)[0] * span + owners), span)
+    frequency = np.bincount(trigram)
+    common = np.flatnonzero(frequency > 1)
+    rank = np.full(len(frequency), -1)
+    rank[common[np.argsort(frequency[common], kind="stable")]] = np.arange(len(common))
+    kept = frequency[trigram] > 1
+    span = len(common) + 1
+    shared = np.sort(owners[kept] * span + rank[trigram[kept]]) % span
+    sizes, counts = (np.bincount(some, minlength=len(first)) for some in (owners, owners[kept]))
+    return Shingles(wording, sizes, shared, text.offsets(counts))
+
+
+def _distinct(values: Ints) -> Ints:
+    ordered = np.sort(values)
+    return ordered[np.diff(ordered, prepend=-1) != 0]
+
+
+def _wordings(titles: list[str], words: text.Hashed) -> tuple[Ints, Ints]:
+    """Number the distinct word sequences: each title's number, and each number's first title."""
+    places = text.ranges(np.zeros(len(titles), np.int64), words.sizes).astype(np.uint64)
+    keys = text.sums(text.Hashed(text.mix(words.hashes + places), words.offsets))
+    present = words.sizes > 0
+    # A title without a word, such as "???", can still equal another.
+    for position in np.flatnonzero(~present):
+        if title := titles[position].encode(errors="surrogatepass"):
+            keys[position] = int.from_bytes(hashlib.blake2b(title, digest_size=8).digest())
+            present[position] = True
+    wording = np.full(len(titles), -1)
+    wording[present] = pd.factorize(keys[present])[0]
+    return wording, np.flatnonzero(np.diff(np.maximum.accumulate(wording), prepend=-1))
