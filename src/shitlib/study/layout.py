@@ -1,11 +1,13 @@
 """Where a study keeps what, and which study is meant when none is named."""
 
+import itertools
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from shitlib import store
 from shitlib.errors import ShitlibError
@@ -25,6 +27,11 @@ def number(step: str) -> int:
     return int(step[:2])
 
 
+def templates(last: int = 99) -> list[Path]:
+    """The project's notebooks, in order, up to the one numbered `last`."""
+    return sorted(path for path in TEMPLATES.glob("[0-9][0-9]_*.ipynb") if number(path.stem) <= last)
+
+
 @dataclass(frozen=True)
 class Study:
     folder: Path
@@ -40,6 +47,11 @@ class Study:
     @property
     def purge_mark(self) -> Path:
         return self.folder / "PURGED.txt"
+
+    @property
+    def found_file(self) -> Path:
+        """Lists the user's files that lay in the private folders before the study began."""
+        return self.folder / ".found.json"
 
     @property
     def notebooks(self) -> Path:
@@ -73,6 +85,18 @@ class Study:
     def label(self, path: Path) -> str:
         """Files inside are named from the study's folder, so that a study can move."""
         return (path.relative_to(self.folder) if path.is_relative_to(self.folder) else path).as_posix()
+
+    def private_files(self) -> list[Path]:
+        """Files and links under the private names. Links are not followed, as they may lead outside."""
+        found = []
+        for top in (self.folder / name for name in PRIVATE):
+            if top.is_symlink() or top.is_file():
+                found.append(top)
+                continue
+            for folder, folders, files in os.walk(top):
+                links = [name for name in folders if Path(folder, name).is_symlink()]
+                found += [Path(folder, name) for name in files + links]
+        return sorted(found)
 
     def lock(self) -> AbstractContextManager[None]:
         return store.lock(self.folder / ".lock", f"Another shitlib command is at work in {self.folder}.")
@@ -109,14 +133,12 @@ def named(folder: str | Path | None) -> Study | None:
     return next((s for s in map(Study, [here, *here.parents]) if s.settings_file.is_file()), None)
 
 
-def default_for(inputs: Sequence[str | Path]) -> Study:
-    """Real inputs get a study that is called after the first of them."""
-    if not inputs:
-        return sample_study()
-    first = str(inputs[0])
-    stem = first.partition("://")[2].split("/")[0] or Path(first).name.split(".")[0]
-    name = re.sub(r"[^\w-]+", "-", stem).strip("-").lower()
-    return Study((data_folder() / (name if name not in ("", "sample") else "corpus")).resolve())
+def called_after(origin: str) -> Iterator[Study]:
+    """Studies named after a file, a source or a URL's host: data/police, data/police-2, ..."""
+    stem = (urlsplit(origin).hostname if "://" in origin else Path(origin).name.split(".")[0]) or ""
+    name = re.sub(r"[^\w-]+", "-", stem).strip("-").lower() or "corpus"
+    for count in itertools.count(1 if name != "sample" else 2):
+        yield Study((data_folder() / (name if count == 1 else f"{name}-{count}")).resolve())
 
 
 def latest() -> Study:

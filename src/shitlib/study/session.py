@@ -8,7 +8,7 @@ from typing import Any
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
-from shitlib.study.layout import TEMPLATES
+from shitlib.study import layout
 
 
 def _variables() -> dict[str, Any]:
@@ -35,7 +35,7 @@ def in_tracked_notebook() -> bool:
     opened = variables.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME")
     # Some servers give the name alone, but all start the kernel in the notebook's folder.
     places = {Path(opened).resolve().parent, Path.cwd().resolve()} if opened else set()
-    return TEMPLATES in places
+    return layout.TEMPLATES in places
 
 
 def show(thing: object, **options: Any) -> None:

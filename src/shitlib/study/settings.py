@@ -25,6 +25,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from shitlib import store
 from shitlib.errors import ShitlibError
+from shitlib.study import layout
 from shitlib.study.layout import Study
 
 FORMAT = 1
@@ -186,13 +187,35 @@ def plain(study: Study, value: Any) -> Any:
     return value.isoformat() if isinstance(value, date) else value
 
 
+def _set_up(study: Study) -> None:
+    if found := study.private_files():
+        store.write_record(study.found_file, {"files": [study.label(path) for path in found]}, FORMAT)
+    if not (ignore := study.folder / ".gitignore").exists():
+        store.write_bytes(ignore, "".join(f"/{name}\n" for name in layout.PRIVATE).encode())
+
+
 def remember(study: Study, changes: Mapping[str, Any]) -> None:
     """Write checked `changes` to study.toml, keeping the user's comments."""
     load(study, changes)
     document = _document(study)
+    if not study.settings_file.exists():
+        _set_up(study)
     for name, value in {**dict.fromkeys(_lifted(changes)), **changes}.items():
         if value is None or value == []:
             document.pop(name, None)
         else:
             document[name] = plain(study, value)
     store.write_bytes(study.settings_file, tomlkit.dumps(document).encode())
+
+
+def study_for(changes: Mapping[str, Any]) -> Study | None:
+    """The study in data/ for the inputs among `changes`. Other inputs of the same name keep theirs."""
+    inputs = changes.get("corpus", []), changes.get("source", [])
+    if not any(inputs):
+        return None
+
+    def fits(study: Study) -> bool:
+        stored = load(study)
+        return (stored.corpus, stored.source) == inputs or not (stored.corpus or stored.source)
+
+    return next(filter(fits, layout.called_after(str([*inputs[0], *inputs[1]][0]))))

@@ -27,7 +27,7 @@ REAL = "**This run uses your own data.** Its outputs can show real rows, so keep
 def open_step(name: str, folder: str | Path | None, parameters: dict[str, Any]) -> "Step":
     passed = {**session.stray_parameters(), **parameters}
     given = {key: value for key, value in settings.check(passed).items() if passed[key] is not None}
-    study = layout.named(folder) or layout.default_for(given.get("corpus") or given.get("source") or [])
+    study = layout.named(folder) or settings.study_for(given) or layout.sample_study()
     step = Step(study, name, given, set(parameters))
     session.say(INVENTED if step.is_sample else REAL)
     return step
@@ -69,6 +69,8 @@ class Step:
                 "open the study's own copy with `shitlib lab --study FOLDER`."
             )
         self._check_free()
+        if not study.settings_file.exists():
+            settings.remember(study, {})
 
     def _check_free(self) -> None:
         self.study.check_usable(self.is_sample)
@@ -141,7 +143,7 @@ class Step:
 
     def _known_steps(self) -> list[str]:
         saved = (path.parent.name for path in self.study.folder.glob("*/[0-9][0-9]_*/rows.parquet"))
-        return sorted({*saved, *(path.stem for path in layout.TEMPLATES.glob("[0-9][0-9]_*.ipynb"))})
+        return sorted({*saved, *(path.stem for path in layout.templates())})
 
     def _nearest(self) -> str:
         first = PSEUDONYMISE if self.number > PSEUDONYMISE else SCRAPE + 1
@@ -180,7 +182,7 @@ class Step:
     def _remember_inputs(self) -> None:
         """Later notebooks must know that the rows are real, even if they are not told again."""
         inputs = {name: self._given[name] for name in ("corpus", "source") if name in self._given}
-        if inputs or not self.study.settings_file.exists():
+        if inputs:
             settings.remember(self.study, inputs)
 
     def save(self, result: Outcome | pd.DataFrame) -> None:

@@ -1,0 +1,88 @@
+"""Runs a study's notebooks in order, and skips those whose record still holds."""
+
+import io
+import sys
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TextIO, cast
+
+from shitlib import store
+from shitlib.errors import ShitlibError
+from shitlib.study import layout, notebooks, records, settings
+from shitlib.study.layout import LAST_OF_CHAIN, SCRAPE, Study, number
+from shitlib.study.settings import Settings
+
+LOG_INTERVAL_SECONDS = 15
+
+
+class Progress(io.TextIOBase):
+    """Passes on what a notebook writes to standard error. A log file gets a bar's state now and then."""
+
+    def __init__(self) -> None:
+        self._due = 0.0
+
+    def write(self, text: str) -> int:
+        if sys.stderr.isatty():
+            sys.stderr.write(text)
+        else:
+            *lines, bar = (line.rpartition("\r") for line in text.split("\n"))
+            shown = [line[2] for line in lines]
+            if not bar[1] or time.monotonic() >= self._due:
+                shown.append(bar[2])
+                self._due = time.monotonic() + LOG_INTERVAL_SECONDS if bar[1] else self._due
+            sys.stderr.writelines(f"    {line.strip()}\n" for line in shown if line.strip())
+        sys.stderr.flush()
+        return len(text)
+
+
+def choose(folder: str | Path | None, changes: Mapping[str, Any]) -> Study:
+    """The named study, else the one for the inputs among `changes`, else the one run last."""
+    return layout.named(folder) or settings.study_for(changes) or layout.latest()
+
+
+def _check_inputs(study: Study, wanted: Settings) -> None:
+    """Fail on a bad input now, while nothing in the study has changed."""
+    known = (records.read(study, "03_clean") or {}).get("read", {})
+    for path in (*wanted.corpus, *filter(None, [wanted.fine_tune])):
+        if not path.is_file() or known.get(study.label(path)) != store.digest(path):
+            from shitlib import corpus
+
+            if corpus.read(path).empty:
+                raise ShitlibError(f"{path} holds no headlines.")
+    for path in (*wanted.sightings, *filter(None, [wanted.from_folder])):
+        if not path.exists():
+            raise ShitlibError(f"{path} does not exist.")
+
+
+def prepare(study: Study, changes: Mapping[str, Any]) -> Settings:
+    """Check `changes` and the inputs; only then write them to study.toml and copy the notebooks."""
+    wanted = settings.load(study, changes)
+    study.check_usable(wanted.is_sample)
+    _check_inputs(study, wanted)
+    with study.lock():
+        settings.remember(study, changes)
+        for step in notebooks.copy_into(study):
+            print(f"Keeping your edited {step}.ipynb; delete it to get the newer original.", file=sys.stderr)
+    return wanted
+
+
+def run(study: Study, last: int = LAST_OF_CHAIN, force: bool = False) -> dict[str, str | None]:
+    """Bring a prepared study up to date. Returns why each step ran, or None where it was skipped."""
+    steps = [path.stem for path in layout.templates(last)]
+    reasons: dict[str, str | None] = {}
+    with study.lock():
+        polls = bool(settings.load(study).source)
+        for position, step in enumerate(steps, 1):
+            notebook = notebooks.load(study.notebooks / f"{step}.ipynb")
+            reason = records.why_stale(study, step, notebooks.fingerprint(notebook))
+            if not reason and polls and 0 < number(step) <= SCRAPE:
+                reason = "the sources may have changed"
+            reasons[step] = reason = reason or ("forced" if force else None)
+            heading = f"[{position:>2}/{len(steps)}] {step:<16}"
+            print(heading, f"running: {reason}" if reason else "skipped: up to date", flush=True)
+            if reason:
+                started = time.monotonic()
+                notebooks.execute(study, step, notebook, cast(TextIO, Progress()))
+                print(" " * len(heading), f"done in {time.monotonic() - started:.0f} s", flush=True)
+    return reasons
