@@ -1,6 +1,7 @@
 """Text files that users write: their encoding, and lists with one entry a line."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from shitlib.errors import ShitlibError
@@ -30,3 +31,11 @@ def read(path: str | Path) -> list[tuple[int, str]]:
         return entries(decode(Path(path).read_bytes()))
     except OSError as error:
         raise ShitlibError(f"The list {path} cannot be read: {error.strerror}.") from error
+
+
+def given(value: str | Path | Iterable[str] | None) -> list[tuple[int, str]]:
+    """The entries of a file, or of a list that was passed in its place."""
+    if isinstance(value, str | Path):
+        return read(value)
+    listed = enumerate(() if value is None else value, 1)
+    return [(number, text) for number, entry in listed if (text := str(entry).strip())]

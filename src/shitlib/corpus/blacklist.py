@@ -1,0 +1,156 @@
+"""Patterns whose matches are deleted, and the mending of the gap they leave."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import regex
+
+from shitlib.corpus import lists
+from shitlib.corpus.rules import Rule, each
+from shitlib.errors import ShitlibError
+
+BUILT_IN = Path(__file__).with_name("blacklist.txt")
+TEMPLATE = """\
+# Your own phrases to delete, beside the built-in ones: one regular expression a line, in any letter case.
+# A match deletes the phrase and keeps the row. Patterns see text with straight quotes and " – " as its dash.
+#   \\bPressestelle informiert\\b        anywhere
+#   {start}Wir bleiben dran{end}       only where it stands alone between dashes, colons or brackets
+"""
+SECONDS_PER_TEXT = 1.0
+
+_WEEKDAY = (
+    r"(?:mo|di|mi|do|fr|sa|so)(?:ntag|enstag|ttwoch|nnerstag|eitag|mstag|nnabend|nntag)?\.?,? ?(?:de[nm] )?"
+)
+_MONTH = (
+    r"(?:jan|feb|mär|apr|mai|jun|jul|aug|sep|okt|nov|dez)(?:uar|ruar|z|il|i|ust|t|tember|ober|ember)?\b\.?"
+)
+_DATE = (
+    rf"(?:(?:{_WEEKDAY})?(?:[0-3]?\d\.?[/-] ?)?[0-3]?\d\. ?(?:[01]?\d\.(?: ?\d{{4}}|\d\d)?|{_MONTH}(?: \d{{4}})?)"
+    rf"|{_WEEKDAY}[0-3]?\d\.(?:[01]?\d)?|\d{{4}}-\d\d-\d\d)"
+)
+_NUMBER = r"(?:(?:nr\.?:?|nummer) ?)?\d+(?:(?:[-/]| – )\d+)?\b(?![.,]\d|-\w)"
+PLACEHOLDERS = {
+    "{start}": r"(?<=^|[–:|!?.,;] |[/(\[*+] ?| -|\w- )",
+    "{end}": r"(?=$| ?[–:/|()\[\]+*]|-(?: |$)| -|(?<=[.!]) )",
+    "{date}": _DATE,
+    "{reference}": r"(?:(?:\w*(?:meldung|mitteilung|bericht)(?:en)?|pm|pb)\b(?=$| ?[–:,)]| nr| nummer| vom| \d)"
+    rf"|(?=(?:nr|nummer|\d{{3}})))(?:,? ?(?:(?:vom|v\.) {_DATE}|(?:und )?{_NUMBER})){{0,4}}(?<! )",
+}
+
+_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|\(\?<?[=!]|\{,|.")
+_WIDER = {r"\b": "(?:)", r"\B": "(?:)", r"\w": r"[\w\x{80}-\x{10ffff}]", r"\Z": "$", "{,": "{0,"}
+
+
+@dataclass(frozen=True)
+class Pattern:
+    name: str
+    origin: str  # "line 3 of blacklist.txt"
+    compiled: regex.Pattern[str]
+
+    @cached_property
+    def rule(self) -> Rule:
+        return Rule(self.origin, _trigger(self.compiled.pattern), each(self.delete))
+
+    def delete(self, text: str) -> str:
+        try:
+            matches = list(self.compiled.finditer(text, timeout=SECONDS_PER_TEXT))
+        except TimeoutError:
+            raise ShitlibError(
+                f"The pattern in {self.origin} takes too long on a text; avoid nested repeats such as (a+)+."
+            ) from None
+        for found in reversed(matches):
+            if found[0].strip() and self._names_a_town(found):
+                text = _join(text[: found.start()], found[0], text[found.end() :])
+        return text
+
+    def _names_a_town(self, found: regex.Match[str]) -> bool:
+        """A group named `town` restricts the pattern to where it holds a real one."""
+        if "(?P<town>" not in self.compiled.pattern or not found["town"]:
+            return True
+        from shitlib.corpus.towns import is_town
+
+        return is_town([found["town"]])[0]
+
+
+def load(own: str | Path | Iterable[str] | None = None, built_in: bool = True) -> list[Pattern]:
+    """The built-in patterns, then those of a user's file or list."""
+    patterns = list(_built_in()) if built_in else []
+    label = Path(own).name if isinstance(own, str | Path) else "the blacklist"
+    return patterns + [
+        _compile(entry, entry, f"line {number} of {label}") for number, entry in lists.given(own)
+    ]
+
+
+@cache
+def _built_in() -> list[Pattern]:
+    text = BUILT_IN.read_text(encoding="utf-8")
+    above = ["", "", *lists.lines(text)]
+    return [
+        _compile(e, above[n].lstrip("# "), f"line {n} of the built-in list") for n, e in lists.entries(text)
+    ]
+
+
+def _compile(entry: str, name: str, origin: str) -> Pattern:
+    for placeholder, meaning in PLACEHOLDERS.items():
+        entry = entry.replace(placeholder, meaning)
+    try:
+        compiled = regex.compile(entry, regex.IGNORECASE)
+    except (regex.error, RecursionError, OverflowError) as error:
+        cause = getattr(error, "msg", "it is too large")
+        raise ShitlibError(f"The pattern in {origin} is no regular expression: {cause}.") from error
+    if compiled.fullmatch(""):
+        raise ShitlibError(
+            f"The pattern in {origin} matches empty text; it must ask for at least one character."
+        )
+    return Pattern(name, origin, compiled)
+
+
+def _trigger(pattern: str) -> str:
+    """A wider pattern for RE2, which is fast but has no lookarounds and knows only ASCII letters."""
+    kept, depth = [], 0
+    for token in _TOKEN.findall(pattern):
+        if depth:
+            depth += (token[0] == "(") - (token == ")")
+        elif token.startswith("(?"):
+            kept.append("(?:)")
+            depth = 1
+        elif token[0] == "[" and re.search(r"\\[wW]", token):
+            kept.append(".")
+        else:
+            kept.append(_WIDER.get(token, token))
+    trigger = "(?i)" + re.sub(r"\(\?P?<\w+>", "(?:", "".join(kept))
+    try:
+        pc.match_substring_regex(pa.array([""]), trigger)
+    except pa.ArrowInvalid:  # a back-reference, say: every text has to be looked at
+        return ""
+    return trigger
+
+
+_OPENING = re.compile(r"(?:[ –:,;/|!.+*]|-(?!\d))*")
+_SEPARATORS = " –-:,;/|+*"
+
+
+def _join(left: str, cut: str, right: str) -> str:
+    """Close the gap, and remove the separators and brackets that only the deleted phrase needed."""
+    spaced = " " in (left[-1:], cut[0], cut[-1], right[:1])
+    left, right = left.rstrip(), right.lstrip()
+    if left[-1:] + right[:1] in ("()", "[]"):
+        return _join(left[:-1], "()", right[1:]) if cut != "()" else left + right
+    if not left.strip(_SEPARATORS):
+        return right[opening.end() :] if (opening := _OPENING.match(right)) else right
+    bare = left.rstrip(_SEPARATORS)
+    if not right.strip(_SEPARATORS + ".!?"):
+        stop = right.strip(_SEPARATORS) or ("." if left[-1] == "," and cut[-1] == "." else "")
+        return bare if bare[-1] in ".!?" else bare + stop
+    if right[0] in ",;:.!?)]":
+        return bare + right
+    if left[-1] in "([":
+        return left + right.lstrip(_SEPARATORS)
+    if bare != left and right[0] in "–/|-+*":
+        right = right.lstrip(_SEPARATORS)
+    return f"{left} {right}" if spaced else left + right

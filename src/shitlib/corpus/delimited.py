@@ -1,0 +1,70 @@
+"""CSV and TSV, whatever separates their fields."""
+
+import csv
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from shitlib.corpus import headers
+from shitlib.errors import ShitlibError
+
+SEPARATORS = ",;\t|"
+_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (found[0] for found in _LINE.finditer(text))
+
+
+def _fields(line: str, separator: str) -> list[str]:
+    with suppress(csv.Error):
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    return []
+
+
+def header(text: str) -> tuple[int, str, list[str]] | None:
+    """The header's line (from 0), the separator that makes most sense of it, and its names."""
+    lines = [line[:10_000] for line in islice(_lines(text), headers.SEARCHED_ROWS)]
+    readings = [(at, mark, _fields(line, mark)) for at, line in enumerate(lines) for mark in SEPARATORS]
+    named = [reading for reading in readings if headers.weight(reading[2])]
+    return max(named, key=lambda r: (headers.weight(r[2]), -r[0], len(r[2])), default=None)
+
+
+def rows(text: str, start: int, separator: str, width: int) -> Iterator[list[str]]:
+    """The rows below the header in line `start`, each with `width` fields."""
+    record: list[str] = []
+
+    def remembered() -> Iterator[str]:
+        for line in islice(_lines(text), start + 1, None):
+            record.append(line)
+            yield line
+
+    csv.field_size_limit(max(csv.field_size_limit(), min(len(text), 2**31 - 1)))
+    # With a single column nothing separates, so a comma belongs to the headline.
+    separator = separator if width > 1 else "\0"
+    reader = csv.reader(remembered(), delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        line = start + 2 + reader.line_num
+        record.clear()
+        try:
+            row = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            # Someone typed a headline that opens with a quotation, and did not escape it.
+            row = record[0].split(separator)
+            if len(record) > 1 or len(row) != width or any(field.count('"') % 2 for field in row):
+                raise ShitlibError(
+                    f"It is cut off, or a quotation mark in line {line} is not closed properly."
+                ) from error
+        if len(row) != width:
+            if "".join(row[width:]).strip():
+                raise ShitlibError(
+                    f"Line {line} has {len(row)} fields where the header has {width}; "
+                    f"put text that contains {separator!r} in quotation marks."
+                )
+            if len(row) < width and record[-1].strip() and not record[-1].endswith(("\n", "\r")):
+                raise ShitlibError(f"It is cut off: line {line} ends after {len(row)} of {width} fields.")
+            row = (row + [""] * width)[:width]
+        yield row
