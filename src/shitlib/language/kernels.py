@@ -1,0 +1,292 @@
+"""The compiled loops: cut texts into words, find each word's costs, add them up.
+
+A cost is minus the log of a probability, in units of 1 / PER_NAT nats, one byte per language. A table is an
+open-addressed array of 32-bit fingerprints, and a flat array with one row of costs per slot.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from shitlib.language.alphabet import EDGE, FOREIGN, PLANE, SILENT
+from shitlib.language.intrinsics import LANES, add_row, prefetch
+
+Array = NDArray[Any]
+PER_NAT = 16
+ORDER, BITS = 5, 12
+GRAM_MASK = (1 << ORDER * BITS) - 1
+WORD_START = sum(EDGE << BITS * place for place in range(ORDER))
+LONGEST_WORD = 48
+BLOCK_BYTES = 4096
+AHEAD = 12
+MIXER = 0x2545F4914F6CDD1D
+DECAY = np.append(np.exp(-np.arange(25 * PER_NAT) / PER_NAT), 0)
+# The words of one text are not independent witnesses, so their sum is scaled down (in 256ths).
+SHARPNESS = np.rint(256 * np.arange(33).clip(1) ** -0.15).astype(np.int64)
+u64 = np.uint64
+
+compiled = njit(cache=True, nogil=True, error_model="numpy")
+# Helpers allocate nothing, so they can skip the reference counting that would cost more than their work.
+helper = njit(cache=True, nogil=True, error_model="numpy", _nrt=False, forceinline=True)
+
+
+@helper
+def _place(key: int, size: int) -> tuple[int, int]:
+    """The home slot and the fingerprint, which is never 0."""
+    mixed = (u64(key) ^ u64(key) >> u64(31)) * u64(MIXER)
+    return int(np.int64((mixed >> u64(32)) * u64(size) >> u64(32))), int(np.int64(mixed) & 0xFFFFFFFF | 1)
+
+
+@helper
+def _find(marks: Array, key: int) -> int:
+    """The slot that holds `key`, or the empty one where it belongs."""
+    slot, mark = _place(key, len(marks))
+    while marks[u64(slot)] != mark and marks[u64(slot)] != 0:
+        slot = slot + 1 if slot + 1 < len(marks) else 0
+    return slot
+
+
+@helper
+def _expect(marks: Array, costs: Array, width: int, key: int) -> None:
+    slot = _place(key, len(marks))[0]
+    prefetch(marks, slot)
+    prefetch(costs, slot * width)
+    prefetch(costs, slot * width + 63)
+
+
+@compiled
+def insert(marks: Array, keys: Array) -> Array:
+    """Enter `keys` and return their slots. Earlier keys end up nearer to their home slot."""
+    slots = np.empty(len(keys), np.int64)
+    for i in range(len(keys)):
+        slots[i] = _find(marks, keys[i])
+        marks[slots[i]] = _place(keys[i], len(marks))[1]
+    return slots
+
+
+@helper
+def _compose(pairs: Array, composed: Array, letter: int, accent: int) -> int:
+    low, high, pair = 0, len(pairs) - 1, letter << 16 | accent
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if pairs[middle] < pair else (low, middle)
+    return int(composed[low]) if pairs[low] == pair else letter
+
+
+@helper
+def _cut(data: Array, at: int, end: int, letters: tuple, words: tuple, count: int) -> int:
+    """Append the words of the UTF-8 in `data[at:end]` to the `count` that `words` holds; return their number.
+
+    Word `k` is `symbols[starts[k]:starts[k + 1]]` and has the hash `keys[k]`.
+    """
+    folded, pairs, composed = letters
+    symbols, starts, keys = words
+    length, key, before = starts[count], 0, 0
+    while at < end:
+        code = np.int64(data[u64(at)])
+        at += 1
+        if code < 0x80:
+            packed = np.int64(folded[u64(code)])
+        else:
+            if code < 0xE0:
+                code = (code & 31) << 6 | data[u64(at)] & 63
+                at += 1
+            elif code < 0xF0:
+                code = (code & 15) << 12 | (data[at] & 63) << 6 | data[at + 1] & 63
+                at += 2
+            else:
+                code = PLANE - 1
+                at += 3
+            packed = np.int64(folded[u64(code)])
+            if packed == SILENT:
+                continue
+            if 0x300 <= packed < 0x370:
+                if key == 0:
+                    continue
+                length, key = length - 1, before
+                packed = np.int64(_compose(pairs, composed, np.int64(symbols[length]), packed))
+            while packed >> 16:
+                symbols[length] = packed & 0xFFFF
+                key = (key + (packed & 0xFFFF)) * MIXER
+                length, packed = length + 1, packed >> 16 & 0xFFFFFFFFFFFF
+        # No branch here: where a word ends is what a processor cannot predict.
+        symbols[u64(length)] = packed
+        length += packed != 0
+        keys[u64(count)] = key
+        starts[u64(count + 1)] = length
+        count += (packed == 0) & (key != 0)
+        before = key
+        key = (key + packed) * MIXER & -np.int64(packed != 0)
+    keys[count] = key
+    starts[count + 1] = length
+    return count + (key != 0)
+
+
+@compiled
+def _room(size: int, texts: int) -> tuple[Array, Array, Array]:
+    most = (size + texts) // 2 + 3
+    starts = np.empty(most, np.int64)
+    starts[0] = 0
+    return np.empty(2 * size + 1, np.uint16), starts, np.empty(most, np.int64)
+
+
+@compiled
+def cut(data: Array, offsets: Array, letters: tuple) -> tuple[Array, Array, Array, Array]:
+    """Symbols, starts and keys of all words, and the first word of each text."""
+    words = _room(offsets[-1] - offsets[0], len(offsets))
+    firsts = np.zeros(len(offsets), np.int64)
+    for text in range(len(offsets) - 1):
+        firsts[text + 1] = _cut(data, offsets[text], offsets[text + 1], letters, words, firsts[text])
+    count = firsts[-1]
+    return words[0][: words[1][count]], words[1][: count + 1], words[2][:count], firsts
+
+
+@helper
+def _extend(gram: int, symbols: Array, at: int, end: int) -> int:
+    """The n-gram that follows `gram`. Scripts past U+0FFF share the upper half of the 12 bits."""
+    symbol = np.int64(symbols[at]) if at < end else EDGE
+    return int(gram << BITS | (symbol if symbol < 4096 else 2048 + symbol % 2048)) & GRAM_MASK
+
+
+@compiled
+def grams(symbols: Array, starts: Array) -> Array:
+    """The n-gram that ends at each letter, and at the end of each word."""
+    found = np.empty(starts[-1] - starts[0] + len(starts) - 1, np.int64)
+    for word in range(len(starts) - 1):
+        gram = WORD_START
+        for at in range(starts[word], starts[word + 1] + 1):
+            gram = _extend(gram, symbols, at, starts[word + 1])
+            found[at - starts[0] + word] = gram
+    return found
+
+
+@helper
+def _expect_spelling(symbols: Array, start: int, end: int, table: tuple, width: int) -> None:
+    gram = WORD_START
+    for at in range(start, min(end, start + LONGEST_WORD) + 1):
+        gram = _extend(gram, symbols, at, end)
+        _expect(table[0], table[1], width, gram)
+
+
+@helper
+def _spell(symbols: Array, start: int, end: int, table: tuple, width: int, total: Array) -> int:
+    """Set `total` to the costs of spelling a word, by the longest n-grams on record; return the least."""
+    marks, costs = table
+    for lane in range(LANES):
+        total[lane] = 0
+    gram = WORD_START
+    for at in range(start, min(end, start + LONGEST_WORD) + 1):
+        gram = _extend(gram, symbols, at, end)
+        for shortened in range(ORDER):
+            slot = _find(marks, gram & GRAM_MASK >> BITS * shortened)
+            if marks[slot]:
+                add_row(total, costs, slot * width, 255)
+                break
+    least = total[0]
+    for lane in range(width):
+        least = min(least, total[lane])
+    return int(least)
+
+
+@compiled
+def spell(symbols: Array, starts: Array, table: tuple, width: int) -> Array:
+    """The cost of spelling each word in each language, less that in the cheapest."""
+    starts, ends = starts[:-1], starts[1:]
+    found, total = np.empty((len(starts), width), np.int32), np.empty(LANES, np.int32)
+    for word in range(len(starts)):
+        if word + 1 < len(starts):
+            _expect_spelling(symbols, starts[word + 1], ends[word + 1], table, width)
+        least = _spell(symbols, starts[word], ends[word], table, width, total)
+        for lane in range(width):
+            found[word, lane] = total[lane] - least
+    return found
+
+
+@helper
+def _is_foreign(symbols: Array, start: int, end: int) -> bool:
+    foreign = 0
+    for at in range(start, end):
+        foreign += symbols[at] == FOREIGN
+    return 2 * foreign > end - start
+
+
+@helper
+def _decide(total: Array, handicaps: Array, words: int) -> tuple[int, float]:
+    """The cheapest language and its probability."""
+    ranked = np.int64(1) << 62
+    for lane in range(len(handicaps)):
+        ranked = min(ranked, (total[lane] + handicaps[lane]) * LANES + lane)
+    least, odds = ranked // LANES, 0.0
+    sharpness = SHARPNESS[min(words, len(SHARPNESS) - 1)]
+    for lane in range(len(handicaps)):
+        odds += DECAY[u64(min((total[lane] + handicaps[lane] - least) * sharpness >> 8, len(DECAY) - 1))]
+    return int(ranked % LANES), 1 / odds
+
+
+@compiled
+def judge(
+    data: Array,
+    offsets: Array,
+    letters: tuple,
+    lexicon: tuple,
+    spelling: tuple,
+    handicaps: Array,
+    ceilings: tuple[int, int, int],
+    totals: Array,
+) -> tuple[Array, Array]:
+    """Per text the position of its language (len(handicaps) for none) and the probability of that.
+
+    `ceilings` are the most a word may cost, the position of English, and the most it may cost above that.
+    `totals`, unless it has no rows, receives each text's costs.
+    """
+    texts, width = len(offsets) - 1, len(handicaps)
+    (marks, costs), (ceiling, english, loan) = lexicon, ceilings
+    choices, confidences = np.full(texts, width, np.int8), np.zeros(texts)
+    room = BLOCK_BYTES
+    for text in range(texts):
+        room = max(room, offsets[text + 1] - offsets[text] + 1)
+    words = _room(room, 0)
+    symbols, starts, keys = words
+    firsts, slots = np.zeros(BLOCK_BYTES + 1, np.int64), np.empty(len(keys), np.int64)
+    total, spelt, row = np.empty(LANES, np.int32), np.empty(LANES, np.int32), np.zeros(LANES, np.uint8)
+    first = 0
+    while first < texts:
+        # A block of texts goes through in three passes, so that each can announce what the next will read.
+        block = 0
+        while first + block < texts and (
+            block == 0 or offsets[first + block + 1] - offsets[first] + block < BLOCK_BYTES
+        ):
+            at, end = offsets[first + block], offsets[first + block + 1]
+            firsts[block + 1] = _cut(data, at, end, letters, words, firsts[block])
+            block += 1
+        for word in range(-AHEAD, firsts[block]):
+            if word + AHEAD < firsts[block]:
+                _expect(marks, costs, width, keys[word + AHEAD])
+            if word >= 0:
+                slots[word] = _find(marks, keys[word])
+                if not marks[slots[word]]:
+                    _expect_spelling(symbols, starts[word], starts[word + 1], spelling, width)
+        for text in range(block):
+            for lane in range(LANES):
+                total[lane] = 0
+            foreign, count = 0, firsts[text + 1] - firsts[text]
+            for word in range(firsts[text], firsts[text + 1]):
+                start, end, at = starts[word], starts[word + 1], slots[word] * width
+                if marks[slots[word]]:
+                    add_row(total, costs, at, min(ceiling, costs[at + english] + loan))
+                elif _is_foreign(symbols, start, end):
+                    foreign, count = foreign + end - start, count - 1
+                else:
+                    least = _spell(symbols, start, end, spelling, width, spelt)
+                    for lane in range(width):
+                        row[lane] = min(spelt[lane] - least, 255)
+                    add_row(total, row, 0, min(ceiling, row[english] + loan))
+            if 2 * foreign < starts[firsts[text + 1]] - starts[firsts[text]]:
+                choices[first + text], confidences[first + text] = _decide(total, handicaps, count)
+            if len(totals):
+                for lane in range(width):
+                    totals[first + text, lane] = total[lane]
+        first += block
+    return choices, confidences
