@@ -15,3 +15,8 @@ def real_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("SHITLIB_DATA does not name a folder of real corpora")
     return Path(folder)
+
+
+@pytest.fixture(autouse=True)
+def no_study_of_the_user(monkeypatch):
+    monkeypatch.delenv("SHITLIB_STUDY", raising=False)

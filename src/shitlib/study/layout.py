@@ -50,7 +50,7 @@ class Study:
 
     @property
     def found_file(self) -> Path:
-        """Lists the user's files that lay in the private folders before the study began."""
+        """Lists the user's own files inside the study, which a purge must spare."""
         return self.folder / ".found.json"
 
     @property

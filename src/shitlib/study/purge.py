@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shitlib import store
-from shitlib.errors import ShitlibError
 from shitlib.study import settings
 from shitlib.study.layout import PRIVATE, Study
 
@@ -24,16 +23,6 @@ class Plan:
     """The user's own files among the private ones."""
 
 
-def _inputs(study: Study) -> list[Path]:
-    now = settings.load(study)
-    named = [*now.corpus, *now.sightings, now.fine_tune, now.from_folder]
-    named += [Path(source) for source in now.source if Path(source).is_absolute()]
-    if study.found_file.exists():
-        found = store.read_record(study.found_file, settings.FORMAT)["files"]
-        named += [study.folder / name for name in found]
-    return [path for path in named if path]
-
-
 def _leftovers(study: Study) -> list[Path]:
     """Jupyter's checkpoints and half-written files, which can lie anywhere in the study."""
     found = []
@@ -46,9 +35,7 @@ def _leftovers(study: Study) -> list[Path]:
 
 
 def plan(study: Study) -> Plan:
-    if not study.settings_file.is_file():
-        raise ShitlibError(f"{study.folder} is not a study: it has no study.toml.")
-    inputs = set(_inputs(study))
+    inputs = settings.users_files(study)
     files = sorted({*study.private_files(), *_leftovers(study)})
     spare = {file for file in files if not inputs.isdisjoint([file, *file.parents])}
     return Plan(study, [file for file in files if file not in spare], sorted(spare))

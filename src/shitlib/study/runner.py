@@ -43,6 +43,9 @@ def choose(folder: str | Path | None, changes: Mapping[str, Any]) -> Study:
 
 def _check_inputs(study: Study, wanted: Settings) -> None:
     """Fail on a bad input now, while nothing in the study has changed."""
+    for path in wanted.files:
+        if not path.exists():
+            raise ShitlibError(f"There is no file {path}.")
     known = (records.read(study, "03_clean") or {}).get("read", {})
     for path in (*wanted.corpus, *filter(None, [wanted.fine_tune])):
         if not path.is_file() or known.get(study.label(path)) != store.digest(path):
@@ -50,9 +53,6 @@ def _check_inputs(study: Study, wanted: Settings) -> None:
 
             if corpus.read(path).empty:
                 raise ShitlibError(f"{path} holds no headlines.")
-    for path in (*wanted.sightings, *filter(None, [wanted.from_folder])):
-        if not path.exists():
-            raise ShitlibError(f"{path} does not exist.")
 
 
 def prepare(study: Study, changes: Mapping[str, Any]) -> Settings:

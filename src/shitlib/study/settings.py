@@ -1,6 +1,7 @@
 """Every setting of a study, checked in one place, and study.toml."""
 
 import difflib
+import os
 import re
 from collections.abc import Mapping
 from datetime import date, datetime
@@ -51,11 +52,11 @@ def _items(value: Any, info: ValidationInfo) -> Any:
     """A comma separates items, unless it belongs to a file's name or to a URL."""
     if not isinstance(value, str):
         return [value] if isinstance(value, Path) else value
-    if "://" in value:
-        return re.split(r",\s+|,(?=\w+://)", value.strip())
-    if value and (_base(info) / Path(value).expanduser()).exists():
+    if value and os.path.exists(_base(info) / Path(value).expanduser()):
         return [value]
-    return [item.strip() for item in value.split(",") if item.strip()]
+    parts = re.split(r",(?=\s|\w+://)", value)
+    items = (item for part in parts for item in ([part] if "://" in part else part.split(",")))
+    return [item.strip() for item in items if item.strip()]
 
 
 def _day(value: Any, info: ValidationInfo) -> Any:
@@ -131,6 +132,13 @@ class Settings(BaseModel):
         return self
 
     @property
+    def files(self) -> list[Path]:
+        """Every file and folder that the settings name."""
+        source_files = [Path(source) for source in self.source if Path(source).is_absolute()]
+        named = [*self.corpus, *self.sightings, *source_files, self.fine_tune, self.from_folder]
+        return [path for path in named if path]
+
+    @property
     def is_sample(self) -> bool:
         return not (self.corpus or self.source)
 
@@ -187,19 +195,26 @@ def plain(study: Study, value: Any) -> Any:
     return value.isoformat() if isinstance(value, date) else value
 
 
-def _set_up(study: Study) -> None:
-    if found := study.private_files():
-        store.write_record(study.found_file, {"files": [study.label(path) for path in found]}, FORMAT)
-    if not (ignore := study.folder / ".gitignore").exists():
-        store.write_bytes(ignore, "".join(f"/{name}\n" for name in layout.PRIVATE).encode())
+def users_files(study: Study) -> set[Path]:
+    """What lies inside the study but is the user's: inputs past and present, and what was there first."""
+    inside = {path for path in load(study).files if study.folder in path.parents}
+    noted = store.read_record(study.found_file, FORMAT)["files"] if study.found_file.exists() else []
+    return inside | {study.folder / name for name in noted}
+
+
+def _note_users_files(study: Study) -> None:
+    files = users_files(study) if study.settings_file.exists() else set(study.private_files())
+    if files:
+        store.write_record(study.found_file, {"files": sorted(map(study.label, files))}, FORMAT)
 
 
 def remember(study: Study, changes: Mapping[str, Any]) -> None:
     """Write checked `changes` to study.toml, keeping the user's comments."""
     load(study, changes)
     document = _document(study)
-    if not study.settings_file.exists():
-        _set_up(study)
+    _note_users_files(study)
+    if not (ignore := study.folder / ".gitignore").exists():
+        store.write_bytes(ignore, "".join(f"/{name}\n" for name in layout.PRIVATE).encode())
     for name, value in {**dict.fromkeys(_lifted(changes)), **changes}.items():
         if value is None or value == []:
             document.pop(name, None)

@@ -1,0 +1,5 @@
+import sys
+
+from shitlib.cli import main
+
+sys.exit(main())
