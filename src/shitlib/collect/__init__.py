@@ -1,0 +1,19 @@
+"""Headlines from archives and feeds, collected only where the site allows it."""
+
+from shitlib.collect.previewing import Preview, preview
+from shitlib.collect.scraping import ask, load, scrape, stored
+from shitlib.collect.source import Source, built_in
+from shitlib.collect.visit import Refused, refusal
+
+__all__ = [
+    "Preview",
+    "Refused",
+    "Source",
+    "ask",
+    "built_in",
+    "load",
+    "preview",
+    "refusal",
+    "scrape",
+    "stored",
+]

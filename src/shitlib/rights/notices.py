@@ -1,0 +1,50 @@
+"""Reservations in plain words, as publishers put them in comments."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from shitlib.rights.verdict import ANY_AI, TRAIN, Evidence
+
+LAW = re.compile(r"(?i)(?<![\w./-])44 ?b(?![\w/-])|nutzungs-?vorbehalt|tdm-?vorbehalt")
+_TOPIC = re.compile(
+    r"(?i)data[- ]?mining|datenmining|\b(tdm|ai|ki|llms?)\b|2019/790|machine[- ]learning|maschinelle\w* lernen"
+    r"|artificial intelligence|nstliche\w* intelligenz|language models?|sprachmodell|fouille de textes"
+)
+_REFUSAL = re.compile(
+    r"(?i)(?<!rights )\breserv|prohibit|forbid|(not|n't)( be)? (permit|allow|authori|consent|use)|\bopt(s|ed)?[- ]out"
+    r"|without\b.{0,40}\b(permission|consent|licen[cs]e)|requires?\b.{0,40}\b(permission|consent|licen[cs]e)"
+    r"|\bno (ai|llm|text|data|tdm)\b|(ai|mining|tdm|training) rights reserved|rights reserved,? includ"
+    r"|vorbehalt|beh\S{1,2}lt(en)? (sich|uns)|untersag|verbot|verbiet|widerspr[ei]|unzul|nicht (gestattet|erlaubt|zul)"
+    r"|d\S{1,2}rf(en)?\b.{0,120}\bnicht|lizenzvereinbarung|(zustimmung|genehmigung|einwilligung|erlaubnis)"
+    r"|\bkein\w* (ki|text|data|nutzung|verwendung)\b"
+)
+_WAIVER = re.compile(
+    r"(?i)\b(not|no|kein\w*|ohne) (\w+ )?(reserv|(nutzungs)?vorbehalt|restrict|prohibit)|nicht vor(behalten)?\b"
+    r"|(does|do) not apply|gilt nicht|verzichte"
+    r"|content[- ]signal"  # the customary preamble explains that signal, and reserves nothing itself
+)
+_INPUT = re.compile(r"(?i)\brag\b|retrieval[- ]augmented|grounding|\b[ak]i[- ](input|eingabe)")
+_EXCEPTION = re.compile(r"(?i)except|ausgenommen|ausnahme|(is|are|remains?) (permitted|allowed)|\bbut\b")
+
+
+def in_text(text: str, where: str) -> Iterator[Evidence]:
+    """The first sentence that reserves training, and the first that forbids AI input."""
+    found: dict[frozenset[str], str] = {}
+    for sentence in re.split(r"(?<=[\w)]{4}[.!]) (?=[A-ZÄÖÜ])", " ".join(text.split())):
+        input_too = _INPUT.search(sentence) and _REFUSAL.search(sentence) and not _EXCEPTION.search(sentence)
+        reserves = (
+            input_too or LAW.search(sentence) or (_TOPIC.search(sentence) and _REFUSAL.search(sentence))
+        )
+        if reserves and not _WAIVER.search(sentence):
+            found.setdefault(ANY_AI if input_too else TRAIN, sentence)
+    for forbids, sentence in found.items():
+        yield Evidence("Notice in a comment", where, f'"{sentence}"', forbids)
+
+
+def in_comments(lines: Iterable[str], where: str) -> Iterator[Evidence]:
+    """Sentences span lines, so neighbouring comments are read as one paragraph."""
+    comments = (line.partition("#")[2].strip("#-=* \t") for line in lines)
+    for filled, paragraph in groupby(comments, bool):
+        if filled:
+            yield from in_text(" ".join(paragraph), where)
