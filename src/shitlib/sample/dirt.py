@@ -1,0 +1,148 @@
+"""Spoil clean releases in the ways real archives are spoilt, and note where."""
+
+import html.entities
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from shitlib.sample.grammar import Scene, Texts
+from shitlib.sample.stories import capitalised, material
+
+PERSONAL = ("person", "initials", "plate", "phone", "email")
+PLACES = ("town", "district", "demonym", "street", "postcode")
+COPIES = {"exact_duplicate": 0.012, "near_duplicate": 0.012, "shared_teaser": 0.006}
+FOREIGN_SHARE = 0.003
+COPY_REACH = 12  # rows between a release and its copy: a few days at the default size
+
+
+class Mark(NamedTuple):
+    row: int
+    kind: str
+    column: str
+    value: str | None
+    clean: str | None = None
+    original: int | None = None
+
+
+def _entities(text: str) -> str:
+    return re.sub("[äöüÄÖÜß]", lambda letter: f"&{html.entities.codepoint2name[ord(letter[0])]};", text)
+
+
+def _misread(text: str) -> str:
+    return re.sub("[äöüÄÖÜß–„]", lambda letter: letter[0].encode().decode("cp1252"), text)
+
+
+# Faults of encoding. Each changes a whole text, so none can be written as a template.
+GARBLERS: dict[str, Callable[[str], str]] = {
+    "entity": _entities,
+    "numeric_entity": lambda text: text.encode("ascii", "xmlcharrefreplace").decode(),
+    "double_entity": lambda text: _entities(text).replace("&", "&amp;"),
+    "mojibake": _misread,
+    "decomposed": lambda text: unicodedata.normalize("NFD", text),
+    "c1_control": lambda text: re.sub("[„“–]", lambda mark: mark[0].encode("cp1252").decode("latin-1"), text),
+    "quote": lambda text: re.sub("[„“]", '"', text),
+    "guillemet": lambda text: text.replace("„", "»").replace("“", "«"),
+}
+
+
+class Spoiler:
+    """Changes `columns` in place. No row gets two faults, so each can be checked on its own."""
+
+    def __init__(
+        self, columns: dict[str, Texts], named: dict[str, Texts], random: np.random.RandomState
+    ) -> None:
+        self.columns, self.named, self.random = columns, named, random
+        self.n = len(columns["headline"])
+        self.marks: list[Mark] = []
+        self.free = np.ones(self.n, bool)
+        # Faults stay out of rows that name a person, so every such name stands there verbatim.
+        self.free[[mark.row for mark in self.spans(PERSONAL)]] = False
+
+    def take(self, share: float, fits: Callable[[int], object] = lambda row: True) -> list[int]:
+        """Untouched rows that fit: at least two, in all but the tiniest samples."""
+        count = max(round(share * self.n), min(2, self.n // 200))
+        rows: list[int] = []
+        for row in self.random.permutation(np.flatnonzero(self.free)):
+            if len(rows) == count:
+                break
+            if fits(row):
+                rows.append(int(row))
+        self.free[rows] = False
+        return rows
+
+    def put(self, row: int, kind: str, column: str, text: str, value: str | None = None) -> None:
+        self.marks.append(
+            Mark(row, kind, column, text if value is None else value, self.columns[column][row])
+        )
+        self.columns[column][row] = text
+
+    def scene(self, rows: list[int]) -> Scene:
+        facts = {name: values[rows] for name, values in (self.named | self.columns).items()}
+        facts["newline"] = np.full(len(rows), "\n", object)  # in a template it would end the alternative
+        return Scene(len(rows), material("words.toml"), facts, self.random)
+
+    def copy_releases(self) -> None:
+        for kind, share in COPIES.items():
+            # Only a long headline is still near its original after one more word.
+            long = 7 * (kind == "near_duplicate")
+            for original in self.take(share, lambda row: self.columns["headline"][row].count(" ") >= long):  # noqa: B023
+                later = original + np.flatnonzero(self.free[original : original + COPY_REACH])
+                if len(later):
+                    self._copy(kind, original, int(self.random.choice(later)))
+
+    def _copy(self, kind: str, original: int, row: int) -> None:
+        self.free[row] = False
+        for values in (self.columns | self.named).values():
+            values[row] = values[original]
+        if kind != "exact_duplicate":
+            self.columns["headline"][row] = self.scene([row]).tell(material("dirt.toml")["copies"][kind])[0]
+        column = "teaser" if kind == "shared_teaser" else "headline"
+        self.marks.append(Mark(row, kind, column, self.columns[column][row], original=original))
+
+    def translate(self) -> None:
+        languages = material("foreign.toml")
+        for language, story in languages.items():
+            rows = self.take(FOREIGN_SHARE / len(languages))
+            scene = self.scene(rows)
+            for column in ("headline", "teaser"):
+                self.columns[column][rows] = capitalised(scene.tell(story[column]))
+            self.columns["category"][rows] = "Prävention"
+            self.columns["story"][rows] = "foreign"
+            self.marks += [Mark(row, "language", "headline", language) for row in rows]
+
+    def insert(self, kind: str, column: str, share: float, at: str, text: str) -> None:
+        """Put `text` at the `start` or `end`, in place of `all`, or in place of the first match of `at`."""
+        place = re.compile({"start": r"\A", "end": r"\Z", "all": r"(?s)\A.*"}.get(at, at))
+        cells = self.columns[column]
+        rows = self.take(share, lambda row: place.search(cells[row]))
+        for row, value in zip(rows, self.scene(rows).tell(text), strict=True):
+            before, after = place.split(cells[row], maxsplit=1)
+            self.put(row, kind, column, before + value + after, value)
+
+    def garble(self, kind: str, column: str, share: float) -> None:
+        garbler, cells = GARBLERS[kind], self.columns[column]
+        for row in self.take(share, lambda row: garbler(cells[row]) != cells[row]):
+            self.put(row, kind, column, garbler(cells[row]))
+
+    def spans(self, kinds: tuple[str, ...]) -> list[Mark]:
+        """Where the names drawn for a row stand in its texts."""
+        return [
+            Mark(row, kind, column, value)
+            for column in ("headline", "teaser")
+            for kind in kinds
+            for row, (value, text) in enumerate(zip(self.named[kind], self.columns[column], strict=True))
+            if value in text
+        ]
+
+
+def spoil(columns: dict[str, Texts], named: dict[str, Texts], random: np.random.RandomState) -> list[Mark]:
+    """Plant copies, other languages and dirt in `columns`; return them and all names."""
+    spoiler = Spoiler(columns, named, random)
+    spoiler.copy_releases()
+    spoiler.translate()
+    for fault in material("dirt.toml")["faults"]:
+        (spoiler.insert if "text" in fault else spoiler.garble)(**fault)
+    return spoiler.marks + spoiler.spans(PERSONAL + PLACES)
