@@ -4,6 +4,7 @@ import html.entities
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,9 @@ import numpy as np
 from shitlib.sample.grammar import Scene, Texts
 from shitlib.sample.stories import capitalised, material
 
-PERSONAL = ("person", "initials", "plate", "phone", "email")
-PLACES = ("town", "district", "demonym", "street", "postcode")
+PERSONAL = ("man", "woman", "surname", "initials", "plate", "phone", "email")
+PLACES = ("town", "district", "demonym", "street", "address", "postcode")
+KINDS = {"man": "person", "woman": "person"}
 COPIES = {"exact_duplicate": 0.012, "near_duplicate": 0.012, "shared_teaser": 0.006}
 FOREIGN_SHARE = 0.003
 COPY_REACH = 12  # rows between a release and its copy: a few days at the default size
@@ -33,6 +35,12 @@ def _entities(text: str) -> str:
 
 def _misread(text: str) -> str:
     return re.sub("[äöüÄÖÜß–„]", lambda letter: letter[0].encode().decode("cp1252"), text)
+
+
+@cache
+def _as_town(name: str) -> re.Pattern[str]:
+    """`in Essen` and `Essen: `, but neither `das Essen` nor `Essener` nor `Essen-Kray`."""
+    return re.compile(rf"{name}(?![\w-])(?:(?<![a-z] {name})|(?<=(?: in|aus|bei|ach|für) {name}))")
 
 
 # Faults of encoding. Each changes a whole text, so none can be written as a template.
@@ -130,11 +138,11 @@ class Spoiler:
     def spans(self, kinds: tuple[str, ...]) -> list[Mark]:
         """Where the names drawn for a row stand in its texts."""
         return [
-            Mark(row, kind, column, value)
+            Mark(row, KINDS.get(kind, kind), column, value)
             for column in ("headline", "teaser")
             for kind in kinds
             for row, (value, text) in enumerate(zip(self.named[kind], self.columns[column], strict=True))
-            if value in text
+            if value in text and (kind != "town" or _as_town(value).search(text))
         ]
 
 
