@@ -10,14 +10,16 @@ from numpy.typing import NDArray
 
 PLANE = 0x10000
 # Symbols are code points; those of control characters are free for these meanings. 0 separates words.
-FOREIGN, EDGE, SILENT = 1, 2, 3
+FOREIGN, EDGE = 1, 2
+# Marks a character that is no letter of its own but joins the one before: an accent, a soft hyphen.
+JOINS = 1 << 48
 ACCENTS = range(0x300, 0x370)
 # Capitals hide whether a Turkish i had its dot, and Romanian is typed with a comma or a cedilla.
 MERGED = str.maketrans("ıșț", "işţ")
 
 
 class Alphabet(NamedTuple):
-    """`folded[code]` packs the one to four symbols of a character, 16 bits each, lowest first.
+    """`folded[code]` packs the one to three symbols of a character, 16 bits each, lowest first.
 
     `pairs` (sorted) and `composed` join a letter and a combining accent; `scripts[code]` indexes `names`.
     """
@@ -52,17 +54,19 @@ def unicode_alphabet() -> Alphabet:
     for code in range(PLANE):
         character = chr(code)
         # Circled letters and Roman numerals are symbols in either case.
-        letters = [letter for letter in _fold(character) if _is_letter(letter) and ord(letter) < PLANE][:4]
+        letters = [letter for letter in _fold(character) if _is_letter(letter) and ord(letter) < PLANE][:3]
         if not (letters and _is_letter(character)):
             continue
         folded[code] = sum(ord(letter) << 16 * place for place, letter in enumerate(letters))
-        if ord(letters[0]) not in ACCENTS:
+        if ord(letters[0]) in ACCENTS:
+            folded[code] = JOINS | ord(letters[0])
+        else:
             scripts[code] = names.setdefault(unicodedata.name(letters[0], "?").split()[0], len(names))
         parts = unicodedata.normalize("NFD", character)
         base = _fold(parts[:-1])
         if len(base) == len(letters) == 1 and ord(parts[-1]) in ACCENTS:
             joins[ord(base) << 16 | ord(parts[-1])] = ord(letters[0])
-    folded[ord("\N{SOFT HYPHEN}")] = SILENT
+    folded[ord("\N{SOFT HYPHEN}")] = JOINS
     pairs = sorted(joins)
     composed = np.array([joins[pair] for pair in pairs], np.uint16)
     return Alphabet(folded, np.array(pairs, np.uint32), composed, scripts, np.array(list(names)))

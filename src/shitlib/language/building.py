@@ -11,21 +11,23 @@ from tqdm import tqdm
 from shitlib.errors import ShitlibError
 from shitlib.language import kernels, spelling
 from shitlib.language.alphabet import unicode_alphabet
-from shitlib.language.kernels import PER_NAT, Array
+from shitlib.language.kernels import PER_NAT, ROWS, Array
 from shitlib.language.spelling import Table
 from shitlib.language.texts import Texts, utf8
 
-LEXICON_SIZE = 1_000_000
 FEWEST_WORDS = 100
 # Spelling is learnt from words this common: six of wordfreq's twenty lists end here, and all compete alike.
 COMMON = 1e-6
 LEAST_SCRIPT_SHARE = 0.1
 CHUNK = 50_000
+LOAD = 0.8
+# The steps, in nats, to which the costs of a rare word are rounded.
+STEPS = np.array([0, 0.5, 1, 1.6, 2.4, 3.5, 5, 7, 9.5, 13])
 
 # How frequency and spelling combine, in nats; docs/language.md says how these were fitted.
 PIVOT = -16.0
-FREQUENCY_WEIGHT, SPELLING_WEIGHT = 0.83, 0.22
-GUESS_SPELLING, GUESS_FAME, GUESS_OFFSET, BELOW_FLOOR = 1.2, 0.6, -0.3, -1.5
+FREQUENCY_WEIGHT, SPELLING_WEIGHT = 0.84, 0.11
+GUESS_SPELLING, GUESS_FAME, GUESS_OFFSET, BELOW_FLOOR = 1.9, 0.6, -1.4, -1.7
 
 
 class Vocabulary(NamedTuple):
@@ -101,13 +103,35 @@ def _weigh(frequencies: Array, spelt: Array, floors: Array) -> Array:
     return SPELLING_WEIGHT * spelt - FREQUENCY_WEIGHT * np.log(np.where(frequencies > 0, frequencies, guess))
 
 
-def _posterior(costs: Array) -> Array:
-    odds = np.exp(costs * np.float32(-1 / PER_NAT))
-    return odds / odds.sum(axis=1, keepdims=True)
+def _sketch(costs: Array, english: int) -> Array:
+    """One number per row: its two cheapest languages, and rounded costs of the second, English and the rest."""
+    nearest = np.abs(np.arange(256)[:, None] / PER_NAT - STEPS).argmin(axis=1)
+    rows, costs = np.arange(len(costs)), costs.copy()
+    first = costs.argmin(axis=1)
+    loan = nearest[costs[:, english]]
+    costs[rows, first] = 255
+    second = costs.argmin(axis=1)
+    gap = nearest[costs[rows, second]]
+    costs[rows, second] = costs[:, english] = 255
+    # Midway between the third language and the average, so that neither a near miss nor the field is far off.
+    rest = nearest[(costs.min(axis=1) / 2 + costs.mean(axis=1) / 2).astype(int)]
+    return np.ravel_multi_index((first, second, gap, loan, rest), _sketch_shape(costs.shape[1]))
 
 
-def _lexicon(vocabularies: Sequence[Vocabulary], letters: Table) -> Table:
-    """Costs for the words that are worth a place: the common ones, and those whose spelling misleads."""
+def _sketch_shape(width: int) -> tuple[int, ...]:
+    return width, width, len(STEPS), len(STEPS), len(STEPS)
+
+
+def _redraw(sketches: Array, width: int, english: int) -> Array:
+    first, second, gap, loan, rest = np.unravel_index(sketches, _sketch_shape(width))
+    steps, rows = np.rint(STEPS * PER_NAT).astype(np.uint8), np.arange(len(sketches))
+    costs = np.repeat(steps[rest, None], width, axis=1)
+    costs[:, english], costs[rows, second], costs[rows, first] = steps[loan], steps[gap], 0
+    return costs
+
+
+def _lexicon(vocabularies: Sequence[Vocabulary], letters: Table, english: int) -> Table:
+    """All words. Common and ambiguous ones get a row of their own; the others share rounded rows."""
     width = len(vocabularies)
     floors = np.array([vocabulary.floor for vocabulary in vocabularies], np.float32)
     # Keys are hashes, so equal ranges of them hold equally many words.
@@ -124,13 +148,22 @@ def _lexicon(vocabularies: Sequence[Vocabulary], letters: Table) -> Table:
             frequencies[own, column] = words.frequencies[low:high]
             spelt[own] = kernels.spell(words.symbols, words.starts[low : high + 1], tuple(letters), width)
         costs = spelling.quantise(_weigh(frequencies, spelt / PER_NAT, floors))
-        gain = np.abs(_posterior(costs) - _posterior(spelt)).sum(axis=1) + 0.05
-        worth = gain * frequencies.max(axis=1)
-        best = np.argsort(-worth, kind="stable")[: LEXICON_SIZE // ranges]
-        kept.append((frequencies.max(axis=1)[best], keys[best], costs[best]))
-    fame, keys, costs = (np.concatenate(column) for column in zip(*kept, strict=True))
-    order = np.argsort(-fame, kind="stable")
-    return spelling.tabulate(keys[order], costs[order])
+        kept.append((keys, frequencies.max(axis=1), costs, _sketch(costs, english)))
+    keys, fame, costs, sketches = (np.concatenate(column) for column in zip(*kept, strict=True))
+    del kept
+    rows, shared = pd.factorize(sketches)
+    rounded = _redraw(shared, width, english)
+    # What rounding would cost, counted mostly among the languages that stand a chance.
+    felt = np.exp(-np.arange(256, dtype=np.float32) / PER_NAT / 3)
+    harm = [
+        np.abs(felt[costs[at : at + CHUNK]] - felt[rounded[rows[at : at + CHUNK]]]).sum(axis=1)
+        for at in range(0, len(keys), CHUNK)
+    ]
+    exact = np.argsort(-fame * np.concatenate(harm))[: ROWS - len(shared)]
+    exact = exact[np.argsort(-fame[exact], kind="stable")]
+    rows[exact] = len(shared) + np.arange(len(exact))
+    order = np.argsort(np.rint(-10 * np.log(fame)).astype(np.uint8), kind="stable")
+    return spelling.tabulate(keys[order], rows[order], np.concatenate([rounded, costs[exact]]), LOAD)
 
 
 def build(sources: dict[str, Vocabulary | None]) -> dict[str, Array]:
@@ -142,14 +175,14 @@ def build(sources: dict[str, Vocabulary | None]) -> dict[str, Array]:
         common = words.pick(words.frequencies >= min(COMMON, words.frequencies.max()))
         counts.append(np.unique(kernels.grams(*common), return_counts=True))
     letters = spelling.learn(counts, np.array([words.unlisted for words in vocabularies]))
-    lexicon = _lexicon(vocabularies, letters)
+    lexicon = _lexicon(vocabularies, letters, list(sources).index("en") if "en" in sources else 0)
     alphabet = unicode_alphabet()
     return {
         "languages": np.array(list(sources)),
         "written_in": np.array([np.isin(range(len(alphabet.names)), own.scripts) for own in vocabularies]),
-        "word_marks": lexicon.marks,
+        "word_entries": lexicon.entries,
         "word_costs": lexicon.costs,
-        "gram_marks": letters.marks,
+        "gram_entries": letters.entries,
         "gram_costs": letters.costs,
         **alphabet._asdict(),
     }

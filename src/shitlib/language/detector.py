@@ -26,9 +26,9 @@ LANGUAGES = (
 )
 UNDETERMINED = "und"
 # Raise this whenever the tables' layout or contents change: it also names the cached copy.
-FORMAT = 1
+FORMAT = 2
 # Any text may quote a foreign name, and English words turn up everywhere: no one word may cost more nats.
-STRAY_WORD, ENGLISH_LOAN = 11.0, 5.0
+STRAY_WORD, ENGLISH_LOAN = 12.0, 4.8
 EXCLUDED = 1 << 40
 
 Languages = Iterable[str] | None
@@ -59,7 +59,7 @@ class Detector:
         self._arrays = dict(arrays)
         self.languages: tuple[str, ...] = tuple(arrays["languages"].tolist())
         self._alphabet = Alphabet(*(arrays[name] for name in Alphabet._fields))
-        self._tables = [(arrays[f"{kind}_marks"], arrays[f"{kind}_costs"]) for kind in ("word", "gram")]
+        self._tables = [(arrays[f"{kind}_entries"], arrays[f"{kind}_costs"]) for kind in ("word", "gram")]
         self._names = pa.array([*self.languages, UNDETERMINED], pa.large_string())
         self._choices: dict[tuple[str, ...], _Choice] = {}
         english = self.languages.index("en") if "en" in self.languages else 0
@@ -127,9 +127,9 @@ def load(path: str | Path) -> Detector:
         raise ShitlibError(f"{path} was written by another version of shitlib; learn its languages again.")
     # The compiled loops check no bounds, and a search ends only at an empty slot.
     width = len(detector.languages)
-    fitting = [len(costs) == len(marks) * width + LANES and 0 in marks for marks, costs in detector._tables]
-    if not all(fitting) or width > LANES or len(arrays["pairs"]) != len(arrays["composed"]):
-        raise damaged
+    for entries, costs in detector._tables:
+        if entries.min() or len(costs) < kernels.ROWS * width + LANES or width > LANES:
+            raise damaged
     return detector
 
 

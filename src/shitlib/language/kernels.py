@@ -1,7 +1,7 @@
 """The compiled loops: cut texts into words, find each word's costs, add them up.
 
-A cost is minus the log of a probability, in units of 1 / PER_NAT nats, one byte per language. A table is an
-open-addressed array of 32-bit fingerprints, and a flat array with one row of costs per slot.
+A cost is minus the log of a probability, in units of 1 / PER_NAT nats, one byte per language. A table is a
+pair of flat arrays: open-addressed entries (a fingerprint above a row number), and those rows of costs.
 """
 
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from shitlib.language.alphabet import EDGE, FOREIGN, PLANE, SILENT
+from shitlib.language.alphabet import EDGE, FOREIGN, JOINS, PLANE
 from shitlib.language.intrinsics import LANES, add_row, prefetch
 
 Array = NDArray[Any]
@@ -20,7 +20,10 @@ GRAM_MASK = (1 << ORDER * BITS) - 1
 WORD_START = sum(EDGE << BITS * place for place in range(ORDER))
 LONGEST_WORD = 48
 BLOCK_BYTES = 4096
-AHEAD = 12
+AHEAD = 16
+ROW_BITS = 19
+ROWS = 1 << ROW_BITS
+MISSING = -1
 MIXER = 0x2545F4914F6CDD1D
 DECAY = np.append(np.exp(-np.arange(25 * PER_NAT) / PER_NAT), 0)
 # The words of one text are not independent witnesses, so their sum is scaled down (in 256ths).
@@ -36,34 +39,38 @@ helper = njit(cache=True, nogil=True, error_model="numpy", _nrt=False, forceinli
 def _place(key: int, size: int) -> tuple[int, int]:
     """The home slot and the fingerprint, which is never 0."""
     mixed = (u64(key) ^ u64(key) >> u64(31)) * u64(MIXER)
-    return int(np.int64((mixed >> u64(32)) * u64(size) >> u64(32))), int(np.int64(mixed) & 0xFFFFFFFF | 1)
+    slot = (mixed >> u64(32)) * u64(size) >> u64(32)
+    return int(np.int64(slot)), max(int(np.int64(mixed) & 0xFFFFFFFF) >> ROW_BITS, 1)
 
 
 @helper
-def _find(marks: Array, key: int) -> int:
+def _probe(entries: Array, key: int) -> int:
     """The slot that holds `key`, or the empty one where it belongs."""
-    slot, mark = _place(key, len(marks))
-    while marks[u64(slot)] != mark and marks[u64(slot)] != 0:
-        slot = slot + 1 if slot + 1 < len(marks) else 0
+    slot, mark = _place(key, len(entries))
+    while entries[u64(slot)] >> ROW_BITS != mark and entries[u64(slot)] != 0:
+        slot = slot + 1 if slot + 1 < len(entries) else 0
     return slot
 
 
 @helper
-def _expect(marks: Array, costs: Array, width: int, key: int) -> None:
-    slot = _place(key, len(marks))[0]
-    prefetch(marks, slot)
-    prefetch(costs, slot * width)
-    prefetch(costs, slot * width + 63)
+def _row(entries: Array, key: int) -> int:
+    entry = np.int64(entries[u64(_probe(entries, key))])
+    return int(entry & ROWS - 1) if entry else MISSING
+
+
+@helper
+def _expect(entries: Array, key: int) -> None:
+    prefetch(entries, _place(key, len(entries))[0])
 
 
 @compiled
-def insert(marks: Array, keys: Array) -> Array:
-    """Enter `keys` and return their slots. Earlier keys end up nearer to their home slot."""
-    slots = np.empty(len(keys), np.int64)
+def insert(entries: Array, keys: Array, rows: Array) -> None:
+    """Earlier keys end up nearer to their home slot, and win where two fingerprints coincide."""
     for i in range(len(keys)):
-        slots[i] = _find(marks, keys[i])
-        marks[slots[i]] = _place(keys[i], len(marks))[1]
-    return slots
+        _expect(entries, keys[min(i + AHEAD, len(keys) - 1)])
+        slot = _probe(entries, keys[i])
+        if not entries[slot]:
+            entries[slot] = _place(keys[i], len(entries))[1] << ROW_BITS | rows[i]
 
 
 @helper
@@ -85,40 +92,37 @@ def _cut(data: Array, at: int, end: int, letters: tuple, words: tuple, count: in
     symbols, starts, keys = words
     length, key, before = starts[count], 0, 0
     while at < end:
+        # The usual case has no branch: a processor can predict neither an umlaut nor the end of a word.
         code = np.int64(data[u64(at)])
-        at += 1
-        if code < 0x80:
-            packed = np.int64(folded[u64(code)])
+        if code < 0xE0:
+            wide = code >> 7
+            code = (code & 31) << 6 & -wide | data[u64(at + wide)] & 127
+            at += 1 + wide
+        elif code < 0xF0:
+            code = (code & 15) << 12 | (data[at + 1] & 63) << 6 | data[at + 2] & 63
+            at += 3
         else:
-            if code < 0xE0:
-                code = (code & 31) << 6 | data[u64(at)] & 63
-                at += 1
-            elif code < 0xF0:
-                code = (code & 15) << 12 | (data[at] & 63) << 6 | data[at + 1] & 63
-                at += 2
-            else:
-                code = PLANE - 1
-                at += 3
-            packed = np.int64(folded[u64(code)])
-            if packed == SILENT:
-                continue
-            if 0x300 <= packed < 0x370:
+            code = PLANE - 1
+            at += 4
+        packed = np.int64(folded[u64(code)])
+        if packed >> 16:
+            if packed & JOINS:
                 if key == 0:
                     continue
                 length, key = length - 1, before
-                packed = np.int64(_compose(pairs, composed, np.int64(symbols[length]), packed))
+                packed = np.int64(_compose(pairs, composed, np.int64(symbols[length]), packed - JOINS))
             while packed >> 16:
                 symbols[length] = packed & 0xFFFF
                 key = (key + (packed & 0xFFFF)) * MIXER
-                length, packed = length + 1, packed >> 16 & 0xFFFFFFFFFFFF
-        # No branch here: where a word ends is what a processor cannot predict.
+                length, packed = length + 1, packed >> 16
         symbols[u64(length)] = packed
-        length += packed != 0
+        letter = -packed >> 63
+        length -= letter
         keys[u64(count)] = key
         starts[u64(count + 1)] = length
         count += (packed == 0) & (key != 0)
         before = key
-        key = (key + packed) * MIXER & -np.int64(packed != 0)
+        key = (key + packed) * MIXER & letter
     keys[count] = key
     starts[count + 1] = length
     return count + (key != 0)
@@ -163,26 +167,26 @@ def grams(symbols: Array, starts: Array) -> Array:
 
 
 @helper
-def _expect_spelling(symbols: Array, start: int, end: int, table: tuple, width: int) -> None:
+def _expect_spelling(symbols: Array, start: int, end: int, entries: Array) -> None:
     gram = WORD_START
     for at in range(start, min(end, start + LONGEST_WORD) + 1):
         gram = _extend(gram, symbols, at, end)
-        _expect(table[0], table[1], width, gram)
+        _expect(entries, gram)
 
 
 @helper
 def _spell(symbols: Array, start: int, end: int, table: tuple, width: int, total: Array) -> int:
     """Set `total` to the costs of spelling a word, by the longest n-grams on record; return the least."""
-    marks, costs = table
+    entries, costs = table
     for lane in range(LANES):
         total[lane] = 0
     gram = WORD_START
     for at in range(start, min(end, start + LONGEST_WORD) + 1):
         gram = _extend(gram, symbols, at, end)
         for shortened in range(ORDER):
-            slot = _find(marks, gram & GRAM_MASK >> BITS * shortened)
-            if marks[slot]:
-                add_row(total, costs, slot * width, 255)
+            row = _row(entries, gram & GRAM_MASK >> BITS * shortened)
+            if row != MISSING:
+                add_row(total, costs, row * width, 255)
                 break
     least = total[0]
     for lane in range(width):
@@ -197,7 +201,7 @@ def spell(symbols: Array, starts: Array, table: tuple, width: int) -> Array:
     found, total = np.empty((len(starts), width), np.int32), np.empty(LANES, np.int32)
     for word in range(len(starts)):
         if word + 1 < len(starts):
-            _expect_spelling(symbols, starts[word + 1], ends[word + 1], table, width)
+            _expect_spelling(symbols, starts[word + 1], ends[word + 1], table[0])
         least = _spell(symbols, starts[word], ends[word], table, width, total)
         for lane in range(width):
             found[word, lane] = total[lane] - least
@@ -242,14 +246,14 @@ def judge(
     `totals`, unless it has no rows, receives each text's costs.
     """
     texts, width = len(offsets) - 1, len(handicaps)
-    (marks, costs), (ceiling, english, loan) = lexicon, ceilings
+    (entries, costs), (ceiling, english, loan) = lexicon, ceilings
     choices, confidences = np.full(texts, width, np.int8), np.zeros(texts)
     room = BLOCK_BYTES
     for text in range(texts):
         room = max(room, offsets[text + 1] - offsets[text] + 1)
     words = _room(room, 0)
     symbols, starts, keys = words
-    firsts, slots = np.zeros(BLOCK_BYTES + 1, np.int64), np.empty(len(keys), np.int64)
+    firsts, rows = np.zeros(BLOCK_BYTES + 1, np.int64), np.empty(len(keys), np.int64)
     total, spelt, row = np.empty(LANES, np.int32), np.empty(LANES, np.int32), np.zeros(LANES, np.uint8)
     first = 0
     while first < texts:
@@ -263,18 +267,21 @@ def judge(
             block += 1
         for word in range(-AHEAD, firsts[block]):
             if word + AHEAD < firsts[block]:
-                _expect(marks, costs, width, keys[word + AHEAD])
+                _expect(entries, keys[word + AHEAD])
             if word >= 0:
-                slots[word] = _find(marks, keys[word])
-                if not marks[slots[word]]:
-                    _expect_spelling(symbols, starts[word], starts[word + 1], spelling, width)
+                rows[word] = _row(entries, keys[word]) if symbols[starts[word]] != FOREIGN else MISSING
+                if rows[word] == MISSING:
+                    _expect_spelling(symbols, starts[word], starts[word + 1], spelling[0])
+                else:
+                    prefetch(costs, rows[word] * width)
+                    prefetch(costs, rows[word] * width + LANES - 1)
         for text in range(block):
             for lane in range(LANES):
                 total[lane] = 0
             foreign, count = 0, firsts[text + 1] - firsts[text]
             for word in range(firsts[text], firsts[text + 1]):
-                start, end, at = starts[word], starts[word + 1], slots[word] * width
-                if marks[slots[word]]:
+                start, end, at = starts[word], starts[word + 1], rows[word] * width
+                if at >= 0:
                     add_row(total, costs, at, min(ceiling, costs[at + english] + loan))
                 elif _is_foreign(symbols, start, end):
                     foreign, count = foreign + end - start, count - 1

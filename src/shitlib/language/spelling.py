@@ -8,7 +8,7 @@ import numpy as np
 from shitlib.language import kernels
 from shitlib.language.alphabet import EDGE
 from shitlib.language.intrinsics import LANES
-from shitlib.language.kernels import BITS, ORDER, PER_NAT, Array
+from shitlib.language.kernels import BITS, ORDER, PER_NAT, ROWS, Array
 
 DISCOUNT = 0.7
 UNSEEN_LETTER = 1e-3
@@ -17,21 +17,20 @@ LEAST_COUNTS = (1, 1, 2, 2, 3)
 VOTES = (0.2, 0.0, 0.07, 0.09, 0.38)
 ENDING = 1.5
 UNLISTED_WEIGHT = 0.7
-LOAD = 0.75
+LOAD = 0.4
 
 
 class Table(NamedTuple):
-    marks: Array
+    entries: Array
     costs: Array
 
 
-def tabulate(keys: Array, costs: Array) -> Table:
-    """A table that finds `costs[i]` under `keys[i]`, the earlier ones fastest."""
-    marks = np.zeros(int(len(keys) / LOAD) + 1, np.uint32)
-    # The padding lets the last row be read as a whole vector.
-    flat = np.zeros(len(marks) * costs.shape[1] + LANES, np.uint8)
-    flat[:-LANES].reshape(len(marks), -1)[kernels.insert(marks, keys)] = costs
-    return Table(marks, flat)
+def tabulate(keys: Array, rows: Array, costs: Array, load: float) -> Table:
+    """A table that finds `costs[rows[i]]` under `keys[i]`, the earlier ones fastest."""
+    entries = np.zeros(int(len(keys) / load) + 1, np.uint32)
+    kernels.insert(entries, keys, rows)
+    # With this padding any row number is safe to read, even the last as a whole vector.
+    return Table(entries, np.pad(costs.ravel(), (0, (ROWS - len(costs)) * costs.shape[1] + LANES)))
 
 
 def quantise(nats: Array) -> Array:
@@ -81,10 +80,12 @@ def learn(languages: Sequence[tuple[Array, Array]], unlisted: Array) -> Table:
     pooled, counts = _tally(*(np.concatenate(part) for part in zip(*languages, strict=True)))
     chances = np.full((len(languages), 1), UNSEEN_LETTER, np.float32)
     wanted, voted = np.zeros(1, np.int64), np.zeros_like(chances)
-    keys, costs = [], []
+    keys, costs, fames = [], [], []
     for order in range(1, ORDER + 1):
         grams, totals = _tally(_tails(pooled, order), counts)
-        shorter, wanted = wanted, grams[totals >= min(LEAST_COUNTS[order - 1], totals.max())]
+        enough = totals >= min(LEAST_COUNTS[order - 1], totals.max())
+        shorter, wanted = wanted, grams[enough]
+        fames.append(totals[enough])
         tails = np.searchsorted(shorter, _tails(wanted, order - 1))
         chances, voted = chances[:, tails], voted[:, tails]
         for row, (seen, times) in enumerate(languages):
@@ -101,4 +102,5 @@ def learn(languages: Sequence[tuple[Array, Array]], unlisted: Array) -> Table:
         blend[endings] = ENDING * blend[endings] - UNLISTED_WEIGHT * np.log(unlisted)
         keys.append(wanted)
         costs.append(quantise(blend))
-    return tabulate(np.concatenate(keys), np.concatenate(costs))
+    best = np.argsort(-np.concatenate(fames), kind="stable")[:ROWS]
+    return tabulate(np.concatenate(keys)[best], np.arange(len(best)), np.concatenate(costs)[best], LOAD)
