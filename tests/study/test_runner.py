@@ -87,6 +87,7 @@ def test_edits_are_run_and_never_overwritten(police, shitlib, stand_in):
         ["--corpus", "empty.txt"],
         ["--corpus", "."],
         ["-p", "stepps", "9"],
+        ["--source", "polizei-nrv"],
         ["--minutes", "-1"],
     ],
 )

@@ -35,7 +35,7 @@ def test_values_as_users_type_them(name, typed, meant):
         ({"coverage": 99.9}, "coverage cannot be 99.9"),
         ({"minutes": "nan"}, "minutes cannot be"),
         ({"steps": 0}, "steps cannot be 0"),
-        ({"since": "03/04/2024"}, "since cannot be"),
+        ({"since": "soon"}, "since cannot be"),
         ({"since": "2025", "until": "2024"}, "lies past until"),
     ],
 )

@@ -3,9 +3,11 @@
 import importlib
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 
 from shitlib.cli.arguments import parser
+from shitlib.cli.output import complain
 from shitlib.errors import ShitlibError
 
 
@@ -13,7 +15,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
     module, function = arguments.handler.split(".")
     try:
-        status = getattr(importlib.import_module(f"shitlib.cli.{module}"), function)(arguments)
+        with warnings.catch_warnings():
+            warnings.showwarning = complain  # type: ignore[assignment]
+            status = getattr(importlib.import_module(f"shitlib.cli.{module}"), function)(arguments)
         sys.stdout.flush()
         return int(status or 0)
     except BrokenPipeError:
@@ -21,11 +25,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except ShitlibError as error:
-        print(f"shitlib: {error}", file=sys.stderr)
+        complain(error)
     except OSError as error:
-        cause = f"{error.filename}: {error.strerror}." if error.filename else error
-        print(f"shitlib: {cause}", file=sys.stderr)
+        complain(f"{error.filename}: {error.strerror}." if error.filename else error)
     except KeyboardInterrupt:
-        print("\nshitlib: interrupted; the same command picks up where this one stopped.", file=sys.stderr)
+        complain("Interrupted; the same command picks up where this one stopped.")
         return 130
     return 1

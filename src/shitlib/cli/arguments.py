@@ -30,7 +30,9 @@ def _crawl_bounds(command: argparse.ArgumentParser) -> None:
     _contact(command)
     command.add_argument("--since", metavar="DATE", help="first day to scrape, such as 2024-01-31")
     command.add_argument("--until", metavar="DATE", help="last day to scrape")
-    command.add_argument("--from-folder", metavar="DIR", help="read pages already saved, and fetch nothing")
+    command.add_argument("--from-folder", metavar="DIR", help="read pages already saved, and fetch no page")
+    research = "declare non-commercial research: rows of a reserving source are kept, but never trained on"
+    command.add_argument("--research", action="store_true", default=None, help=research)
 
 
 def _study_settings(command: argparse.ArgumentParser) -> None:

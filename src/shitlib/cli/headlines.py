@@ -26,17 +26,12 @@ def _model_folder(arguments: Namespace) -> Path:
     return folder
 
 
-def _text(path: Path) -> str:
-    try:
-        return path.read_text("utf-8-sig")
-    except UnicodeError:
-        raise ShitlibError(f"{path} is not plain text in UTF-8; save it as such.") from None
-
-
 def generate(arguments: Namespace) -> int:
     output.check(arguments.output)
     if arguments.about_file:
-        arguments.about = _text(arguments.about_file)
+        from shitlib.corpus.lists import decode
+
+        arguments.about = decode(arguments.about_file.read_bytes())
     if arguments.teaser_for and _given(arguments, ("n", *STEERING)):
         raise ShitlibError("--teaser-for writes one teaser for each headline, so it takes no -n or steering.")
     folder = _model_folder(arguments)
@@ -62,5 +57,5 @@ def generate(arguments: Namespace) -> int:
     if lines:
         print(text)
     for warning in caught:
-        print(f"shitlib: {warning.message}", file=sys.stderr)
+        output.complain(warning.message)
     return 0 if lines else 1

@@ -1,5 +1,6 @@
-"""Saving a command's table in the format that the file's name asks for."""
+"""A command's messages, and its table in the format that a file's name asks for."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,10 +10,15 @@ from shitlib.errors import ShitlibError
 if TYPE_CHECKING:
     import pandas as pd
 
-ENDINGS = (".csv", ".tsv", ".jsonl", ".parquet", ".txt")
+TABLES = (".csv", ".tsv", ".jsonl", ".parquet")
 
 
-def check(path: Path | None, endings: tuple[str, ...] = ENDINGS) -> None:
+def complain(message: object, *_: object) -> None:
+    """One line on standard error. It also stands in for `warnings.showwarning`."""
+    print(f"shitlib: {message}", file=sys.stderr)
+
+
+def check(path: Path | None, endings: tuple[str, ...] = (*TABLES, ".txt")) -> None:
     if path and path.suffix.lower() not in endings:
         raise ShitlibError(f"The output file must end in one of {', '.join(endings)}; {path} does not.")
 

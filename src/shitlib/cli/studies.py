@@ -12,7 +12,7 @@ from shitlib.study import layout, records, settings
 from shitlib.study import purge as purging
 from shitlib.study.layout import Study
 
-OPTIONS = ("corpus", "source", "contact", "since", "until", "from_folder", "minutes")
+OPTIONS = ("corpus", "source", "contact", "since", "until", "from_folder", "research", "minutes")
 RESULTS = {
     "report.html": "the report",
     "generated.csv": "generated headlines",

@@ -39,7 +39,7 @@ def loaded_code() -> dict[str, str | None]:
     files = {Path(file).resolve() for module in loaded if (file := getattr(module, "__file__", None))}
     for folder in {file.parent for file in files}:
         for entry in folder.iterdir():
-            is_code = entry.suffix == ".py" or entry.name == "__pycache__" or (entry / "__init__.py").exists()
+            is_code = entry.suffix == ".py" or entry.name == "__pycache__" or any(entry.glob("*.py"))
             if not (is_code or entry == TEMPLATES or entry.name.startswith(".")):
                 files.add(entry)
     return {Study(PACKAGE).label(file): fingerprint(file) for file in sorted(files)}

@@ -46,6 +46,10 @@ def _check_inputs(study: Study, wanted: Settings) -> None:
     for path in wanted.files:
         if not path.exists():
             raise ShitlibError(f"There is no file {path}.")
+    for source in wanted.source:
+        from shitlib import collect
+
+        collect.load(source)
     known = (records.read(study, "03_clean") or {}).get("read", {})
     for path in (*wanted.corpus, *filter(None, [wanted.fine_tune])):
         if not path.is_file() or known.get(study.label(path)) != store.digest(path):

@@ -4,7 +4,7 @@ import difflib
 import os
 import re
 from collections.abc import Mapping
-from datetime import date, datetime
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -60,11 +60,12 @@ def _items(value: Any, info: ValidationInfo) -> Any:
 
 
 def _day(value: Any, info: ValidationInfo) -> Any:
-    if re.fullmatch(r"\d{4}", str(value)):
-        return date(int(value), 12, 31) if info.field_name == "until" else date(int(value), 1, 1)
-    if re.fullmatch(r"\d\d?\.\d\d?\.\d{4}", str(value)):
-        return datetime.strptime(value, "%d.%m.%Y").date()
-    return value
+    # The form that study.toml has needs no parser, so a step does not come to depend on the collector.
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)):
+        return value
+    from shitlib.collect.source import day
+
+    return day(value, end=info.field_name == "until")
 
 
 Unique = AfterValidator(lambda items: list(dict.fromkeys(items)))
@@ -155,7 +156,7 @@ def check(values: Mapping[str, Any], base: Path | None = None, where: str = "") 
         settings = Settings.model_validate(chosen, context=base)
     except ValidationError as error:
         fault = error.errors()[0]
-        cause = fault["msg"].removeprefix("Value error, ")
+        cause = fault["msg"].removeprefix("Value error, ").rstrip(".")
         subject = f"{fault['loc'][0]} cannot be {fault['input']!r}" if fault["loc"] else "is contradictory"
         raise ShitlibError(f"The setting {subject}{where}: {cause[0].lower()}{cause[1:]}.") from None
     return {name: getattr(settings, name) for name in values}
