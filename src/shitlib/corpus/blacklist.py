@@ -24,26 +24,29 @@ TEMPLATE = """\
 SECONDS_PER_TEXT = 1.0
 
 _WEEKDAY = (
-    r"(?:mo|di|mi|do|fr|sa|so)(?:ntag|enstag|ttwoch|nnerstag|eitag|mstag|nnabend|nntag)?\.?,? ?(?:de[nm] )?"
+    r"(?:mo(?:ntag)?|di(?:enstag)?|mi(?:ttwoch)?|do(?:nnerstag)?|fr(?:eitag)?|sa(?:mstag)?|so(?:nntag)?)"
+    r"\.?,? ?(?:de[nm] )?"
 )
 _MONTH = (
-    r"(?:jan|feb|mär|apr|mai|jun|jul|aug|sep|okt|nov|dez)(?:uar|ruar|z|il|i|ust|t|tember|ober|ember)?\b\.?"
+    r"(?:jan(?:uar)?|feb(?:ruar)?|märz?|apr(?:il)?|mai|ju[nl]i?|aug(?:ust)?|(?:sept?|okt|nov|dez)(?:\w+ber)?)"
 )
 _DATE = (
-    rf"(?:(?:{_WEEKDAY})?(?:[0-3]?\d\.?[/-] ?)?[0-3]?\d\. ?(?:[01]?\d\.(?: ?\d{{4}}|\d\d)?|{_MONTH}(?: \d{{4}})?)"
+    rf"(?:(?:{_WEEKDAY})?(?:[0-3]?\d\.?[/-] ?)?[0-3]?\d\. ?"
+    rf"(?:[01]?\d\.(?: ?\d{{4}}|\d\d)?|{_MONTH}\b\.?(?: \d{{4}})?)"
     rf"|{_WEEKDAY}[0-3]?\d\.(?:[01]?\d)?|\d{{4}}-\d\d-\d\d)"
 )
 _NUMBER = r"(?:(?:nr\.?:?|nummer) ?)?\d+(?:(?:[-/]| – )\d+)?\b(?![.,]\d|-\w)"
+_RELEASE = r"(?:\w*(?:meldung|mitteilung|bericht)(?:en)?|pm|pb)\b"
 PLACEHOLDERS = {
     "{start}": r"(?<=^|[–:|!?.,;] |[/(\[*+] ?| -|\w- )",
     "{end}": r"(?=$| ?[–:/|()\[\]+*]|-(?: |$)| -|(?<=[.!]) )",
     "{date}": _DATE,
-    "{reference}": r"(?:(?:\w*(?:meldung|mitteilung|bericht)(?:en)?|pm|pb)\b(?=$| ?[–:,)]| nr| nummer| vom| \d)"
-    rf"|(?=(?:nr|nummer|\d{{3}})))(?:,? ?(?:(?:vom|v\.) {_DATE}|(?:und )?{_NUMBER})){{0,4}}(?<! )",
+    "{reference}": rf"(?:{_RELEASE}(?=$| ?[–:)]|,? (?:nr\b|nummer|vom|\d))|(?=nr\b|nummer|\d{{3,6}}(?:$| –|-\d)))"
+    rf"(?>[,:]? ?(?:und |sowie )?(?:(?:vom|v\.) {_DATE}|{_NUMBER})){{0,12}}(?<! )",
 }
 
-_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|\(\?<?[=!]|\{,|.")
-_WIDER = {r"\b": "(?:)", r"\B": "(?:)", r"\w": r"[\w\x{80}-\x{10ffff}]", r"\Z": "$", "{,": "{0,"}
+_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|\(\?<?[=!]|\(\?>|\*\+|\{\d*,\d+\}|.")
+_WIDER = {r"\b": "(?:)", r"\B": "(?:)", r"\w": r"[\w\x{80}-\x{10ffff}]", r"\Z": "$", "(?>": "(?:", "*+": "*"}
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ class Pattern:
     name: str
     origin: str  # "line 3 of blacklist.txt"
     compiled: regex.Pattern[str]
+    timeout: float | None  # reading the clock costs more than most matches, so built-in patterns do without
 
     @cached_property
     def rule(self) -> Rule:
@@ -58,7 +62,7 @@ class Pattern:
 
     def delete(self, text: str) -> str:
         try:
-            matches = list(self.compiled.finditer(text, timeout=SECONDS_PER_TEXT))
+            matches = list(self.compiled.finditer(text, timeout=self.timeout))
         except TimeoutError:
             raise ShitlibError(
                 f"The pattern in {self.origin} takes too long on a text; avoid nested repeats such as (a+)+."
@@ -82,7 +86,8 @@ def load(own: str | Path | Iterable[str] | None = None, built_in: bool = True) -
     patterns = list(_built_in()) if built_in else []
     label = Path(own).name if isinstance(own, str | Path) else "the blacklist"
     return patterns + [
-        _compile(entry, entry, f"line {number} of {label}") for number, entry in lists.given(own)
+        _compile(entry, entry, f"line {number} of {label}", SECONDS_PER_TEXT)
+        for number, entry in lists.given(own)
     ]
 
 
@@ -95,7 +100,7 @@ def _built_in() -> list[Pattern]:
     ]
 
 
-def _compile(entry: str, name: str, origin: str) -> Pattern:
+def _compile(entry: str, name: str, origin: str, timeout: float | None = None) -> Pattern:
     for placeholder, meaning in PLACEHOLDERS.items():
         entry = entry.replace(placeholder, meaning)
     try:
@@ -107,7 +112,7 @@ def _compile(entry: str, name: str, origin: str) -> Pattern:
         raise ShitlibError(
             f"The pattern in {origin} matches empty text; it must ask for at least one character."
         )
-    return Pattern(name, origin, compiled)
+    return Pattern(name, origin, compiled, timeout)
 
 
 def _trigger(pattern: str) -> str:
@@ -116,11 +121,14 @@ def _trigger(pattern: str) -> str:
     for token in _TOKEN.findall(pattern):
         if depth:
             depth += (token[0] == "(") - (token == ")")
-        elif token.startswith("(?"):
+        elif token in ("(?=", "(?!", "(?<=", "(?<!"):
             kept.append("(?:)")
             depth = 1
         elif token[0] == "[" and re.search(r"\\[wW]", token):
-            kept.append(".")
+            simple = token[1] != "^" and r"\W" not in token
+            kept.append(f"(?:{token}|[^\\x00-\\x7f])" if simple else ".")
+        elif token[0] == "{" and "," in token:  # counting would multiply the automaton's states
+            kept.append("*" if token[1] in "0," else "+")
         else:
             kept.append(_WIDER.get(token, token))
     trigger = "(?i)" + re.sub(r"\(\?P?<\w+>", "(?:", "".join(kept))
@@ -137,12 +145,14 @@ _SEPARATORS = " –-:,;/|+*"
 
 def _join(left: str, cut: str, right: str) -> str:
     """Close the gap, and remove the separators and brackets that only the deleted phrase needed."""
+    if not left:
+        return _OPENING.sub("", right, count=1)
     spaced = " " in (left[-1:], cut[0], cut[-1], right[:1])
     left, right = left.rstrip(), right.lstrip()
     if left[-1:] + right[:1] in ("()", "[]"):
         return _join(left[:-1], "()", right[1:]) if cut != "()" else left + right
     if not left.strip(_SEPARATORS):
-        return right[opening.end() :] if (opening := _OPENING.match(right)) else right
+        return _join("", cut, right)
     bare = left.rstrip(_SEPARATORS)
     if not right.strip(_SEPARATORS + ".!?"):
         stop = right.strip(_SEPARATORS) or ("." if left[-1] == "," and cut[-1] == "." else "")

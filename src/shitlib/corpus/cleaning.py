@@ -29,13 +29,13 @@ DROP_TEMPLATE = (
 
 _MARKUP = [repair.ENTITIES, repair.LINE_BREAKS, repair.TAGS]
 _ENCODING = [repair.MOJIBAKE, repair.WINDOWS_CHARACTERS, repair.CONTROLS, repair.NFC]
-_SPELLING = [[repair.SPACES], [repair.QUOTES, repair.DASHES]]
+_SPELLING = [[repair.SPACES], [repair.QUOTES, repair.DASHES], [repair.SPACED_HYPHEN]]
 _STAGE = 16  # patterns that share one scan; many more would outgrow RE2's automaton
 
 
 @dataclass(frozen=True)
 class Cleaned(Outcome):
-    """`hits` has a row per blacklist pattern: `pattern`, `origin`, and the `rows` it changed."""
+    """`hits` has a row per blacklist pattern: `pattern`, `origin`, `built_in`, and the `rows` it changed."""
 
     hits: pd.DataFrame
 
@@ -52,8 +52,8 @@ def clean(
 ) -> Cleaned:
     """Repair headlines and teasers, delete stock phrases, and reject rows without a usable headline.
 
-    `blacklist` adds patterns to the built-in ones (or, with `built_in=False`, replaces them). `drop` names rows
-    by id, URL or headline. Each is a file or a list. The lengths count characters of the cleaned headline.
+    `blacklist` adds patterns to the built-in ones (or, with `built_in=False`, replaces them). `drop` names
+    rows by id, URL or headline. Each is a file or a list. Lengths are characters of the cleaned text.
     """
     shortest = MIN_LENGTH if min_length is None else min_length
     longest = MAX_LENGTH if max_length is None else max_length
@@ -101,8 +101,11 @@ def _listed(rows: pd.DataFrame, entries: list[str]) -> NDArray[np.bool_]:
 
 def _rewrite(funnel: Funnel, patterns: Sequence[blacklists.Pattern], max_teaser: int) -> pd.DataFrame:
     """Run the text rules, enter them in the funnel, and return the hits of each pattern."""
-    deletions = [pattern.rule for pattern in patterns]
-    phrases = [deletions[at : at + _STAGE] for at in range(0, len(deletions), _STAGE)]
+    # Patterns for the start of a text hit most rows but look at little of them; the others are the reverse.
+    kinds = [
+        [p.rule for p in patterns if p.compiled.pattern.startswith("^") == first] for first in (True, False)
+    ]
+    phrases = [rules[at : at + _STAGE] for rules in kinds for at in range(0, len(rules), _STAGE)]
     cut = repair.shortening(max_teaser)
     stages: dict[str, list[list[Rule]]] = {
         "headline": [_MARKUP, _ENCODING, *_SPELLING, *phrases],
@@ -112,7 +115,7 @@ def _rewrite(funnel: Funnel, patterns: Sequence[blacklists.Pattern], max_teaser:
     size = len(funnel.rows)
     changed: dict[str, NDArray[np.bool_]] = defaultdict(lambda: np.zeros(size, bool))
     chunks: dict[str, list[pa.Array]] = {field: [] for field in stages}
-    for start in tqdm(range(0, size, BATCH), "cleaning", unit="batch", delay=5):
+    for start in tqdm(range(0, size, BATCH), "cleaning", unit="batch", delay=5, disable=size <= BATCH):
         for field in stages:
             texts = funnel.rows[field].iloc[start : start + BATCH]
             chunks[field].append(_settle_distinct(texts, stages[field], changed, start))
@@ -126,8 +129,8 @@ def _rewrite(funnel: Funnel, patterns: Sequence[blacklists.Pattern], max_teaser:
     masks = [changed[pattern.origin] for pattern in patterns if pattern.origin in changed]
     funnel.count("blacklist", int(np.any(masks, axis=0).sum()))
     funnel.drop("endless markup or phrases", changed["unsettled"])
-    counts = [(p.name, p.origin, int(changed[p.origin].sum())) for p in patterns]
-    return pd.DataFrame(counts, columns=["pattern", "origin", "rows"])
+    counts = [(p.name, p.origin, p.timeout is None, int(changed[p.origin].sum())) for p in patterns]
+    return pd.DataFrame(counts, columns=["pattern", "origin", "built_in", "rows"])
 
 
 def _settle_distinct(
@@ -139,7 +142,7 @@ def _settle_distinct(
         lambda: np.zeros(len(distinct) + 1, bool)
     )  # last: a gap
     cleaned, unsettled = settle(pa.table({"text": distinct}).column(0).combine_chunks(), stages, marks)
-    marks["unsettled"][unsettled] = True
+    marks["unsettled"][:-1] = unsettled
     for name, marked in marks.items():
         changed[name][start : start + len(texts)] |= marked[codes]
     empty = np.append(pc.equal(cleaned, "").to_numpy(zero_copy_only=False), True)

@@ -20,7 +20,8 @@ _YEAR = r"(?P<year>\d{4}|\d\d)(?!\d)"
 _ZONES = {"z": 0, "ut": 0, "utc": 0, "gmt": 0, "cet": 1, "mez": 1, "cest": 2, "mesz": 2, "bst": 1}
 _ZONES |= {"edt": -4, "est": -5, "cdt": -5, "cst": -6, "mdt": -6, "mst": -7, "pdt": -7, "pst": -8}
 _TIME = (
-    r"(?:(?:[ ,|–t-]|um|at)*(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?|(?= uhr))"
+    r"(?:(?:[ ,|–t-]|um|at)*(?P<hour>\d\d?)"
+    r"(?:[:.](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?|(?= uhr))"
     r" ?(?P<half>[ap]m)? ?(?:uhr|h)?)?"
     rf" ?(?P<zone>{'|'.join(_ZONES)})? ?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?(?: ?\(\w+\))?"
 )

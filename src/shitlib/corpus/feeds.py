@@ -5,10 +5,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import pandas as pd
+import pyarrow as pa
 from lxml import etree
 
+from shitlib.corpus import repair
 from shitlib.corpus.lists import decode
-from shitlib.corpus.table import complete, parse_dates
+from shitlib.corpus.table import TEXT_FIELDS, complete, parse_dates
 from shitlib.errors import ShitlibError
 
 # Extensions such as Media RSS have a `title` and a `description` of their own, which describe a picture.
@@ -44,6 +46,9 @@ def parse(content: bytes, source: str | None = None) -> pd.DataFrame:
     about = _fields(channel)
     items = [_fields(item) for item in root.iter("{*}item", "{*}entry")]
     table = pd.DataFrame(items, columns=list(_FIELDS), dtype="str")
+    for field in TEXT_FIELDS:  # by the formats' own rules a summary is HTML, and by habit a title too
+        table[field] = pd.array(repair.plain(pa.array(table[field].fillna(""))), dtype="str")
+        table[field] = table[field].mask(table[field] == "")
     source = source or _host(about["url"]) or about["headline"]
     return complete(table.assign(source=source, published=parse_dates(table["published"]), may_train=False))
 
@@ -53,7 +58,7 @@ def _document(content: bytes) -> Any:
     try:
         root = etree.fromstring(content, parser)
     except etree.XMLSyntaxError:
-        # Feeds are often pasted together from HTML, with its entities, bare ampersands and control characters.
+        # Feeds are often pasted together from HTML, with its entities, bare ampersands and controls.
         text = re.sub(r"\A\s*(?:<\?xml[^>]*>)?|[\x00-\x08\x0b\x0c\x0e-\x1f]", "", decode(content))
         try:
             root = etree.fromstring(_STRAY_AMPERSAND.sub(lambda found: found[1] or "&amp;", text), parser)

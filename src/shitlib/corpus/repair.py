@@ -6,10 +6,11 @@ import unicodedata
 from functools import partial
 from html.entities import html5
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from shitlib.corpus.rules import Rule, each, replacing
+from shitlib.corpus.rules import Rule, each, put, replacing
 
 # Only these may lack their semicolon. Browsers allow more, and so read "&notiz" as "¬iz".
 _ENTITY_TAIL = r"#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|\w{2,31};|(?:nbsp|quot|amp)\b|[aouAOU]uml|szlig"
@@ -103,9 +104,10 @@ DASHES = replacing(
     (r"([a-zäöüß])(?:– | –)([A-ZÄÖÜ])", r"\1 – \2"),
     (r"([^ ])–", r"\1-"),
     (r"–([^ ])", r"-\1"),
-    (r" (?:-+|[-–]+(?: [-–]+)+) ", " – "),
+    (r" (?:[-–]+(?: [-–]+)+|--+) ", " – "),
     (r"^(?:[-–]+ )+|(?: [-–]+)+$", ""),
 )
+SPACED_HYPHEN = replacing("dashes", (" - ", " – "))  # apart from the rare cases above, for speed
 
 _SENTENCES = re.compile(r".*[a-zäöüß]{4}[.!?](?= )", re.DOTALL)
 
@@ -118,14 +120,15 @@ def shortening(limit: int) -> Rule:
         return whole[0] if whole and whole.end() > limit // 2 else text.rpartition(" ")[0] or text[:limit]
 
     def mend(texts: pa.Array) -> pa.Array:
-        starts = pc.utf8_slice_codeunits(texts, 0, limit + 1)
-        return each(lambda text: cut(text) if len(text) > limit else text)(starts)
+        at = np.flatnonzero(pc.binary_length(texts).to_numpy() > limit)
+        starts = pc.utf8_slice_codeunits(texts.take(at), 0, limit + 1)
+        return put(texts, at, each(lambda text: cut(text) if len(text) > limit else text)(starts))
 
     return Rule("long teaser cut", "", mend)
 
 
 def plain(texts: pa.Array) -> pa.Array:
     """HTML as the text that it shows."""
-    for rule in (LINE_BREAKS, TAGS, ENTITIES, SPACES):
+    for rule in (ENTITIES, LINE_BREAKS, TAGS, SPACES):
         texts = rule.mend(texts)
     return texts

@@ -36,46 +36,51 @@ def replacing(name: str, *replacements: tuple[str, str]) -> Rule:
 
 
 def _any(patterns: Sequence[str]) -> str:
-    return "|".join(f"(?:{pattern})" for pattern in patterns)
+    return "|".join(f"(?:{pattern})" for pattern in patterns) if all(patterns) else ""
 
 
 def _matching(texts: pa.Array, pattern: str) -> NDArray[np.intp]:
-    if not len(texts):
-        return np.arange(0)
+    if not len(texts) or not pattern:
+        return np.arange(len(texts))
     return np.flatnonzero(pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False))
 
 
-def _put(texts: pa.Array, at: NDArray[np.intp], new: pa.Array) -> pa.Array:
-    order = np.arange(len(texts))
-    order[at] = len(texts) + np.arange(len(at))
-    return pa.concat_arrays([texts, new]).take(order)
+def _take(texts: pa.Array, at: NDArray[np.intp]) -> pa.Array:
+    return texts if len(at) == len(texts) else texts.take(at)
+
+
+def put(texts: pa.Array, at: NDArray[np.intp], new: pa.Array) -> pa.Array:
+    """`texts` with `new` ones at the ascending positions `at`."""
+    if len(at) in (0, len(texts)):
+        return new if len(at) else texts
+    mask = np.zeros(len(texts), bool)
+    mask[at] = True
+    return pc.replace_with_mask(texts, mask, new)
 
 
 def settle(
     texts: pa.Array, stages: Sequence[Sequence[Rule]], changed: dict[str, NDArray[np.bool_]]
-) -> tuple[pa.Array, NDArray[np.intp]]:
+) -> tuple[pa.Array, NDArray[np.bool_]]:
     """Apply all rules until none changes anything, which is why cleaning twice changes nothing.
 
     One scan for all triggers of a stage spares most texts its rules. Each rule marks the texts it altered in
-    `changed`. Returns the texts, and the positions of those that still changed in the last of `PASSES`.
+    `changed`. Returns the texts, and a mask of those that had not come to rest after `PASSES` rounds.
     """
-    open_ = np.arange(len(texts))
+    due = np.ones((len(stages), len(texts)), bool)  # a stage is due for a text that changed since it last ran
     for _ in range(PASSES):
-        current = texts.take(open_)
-        moved = np.zeros(len(open_), bool)
-        for stage in stages:
-            gated = _matching(current, _any([rule.trigger for rule in stage]) if len(stage) > 1 else "")
-            some = current.take(gated)
+        for stage, waiting in zip(stages, due, strict=True):
+            gated = np.flatnonzero(waiting)
+            waiting[:] = False
+            gated = gated[_matching(_take(texts, gated), _any([rule.trigger for rule in stage]))]
+            some = _take(texts, gated)
             for rule in stage:
-                if len(at := _matching(some, rule.trigger)):
-                    before = some.take(at)
+                if len(at := _matching(some, rule.trigger if len(stage) > 1 else "")):
+                    before = _take(some, at)
                     after = rule.mend(before)
                     altered = gated[at[pc.not_equal(before, after).to_numpy(zero_copy_only=False)]]
-                    moved[altered] = changed[rule.name][open_[altered]] = True
-                    some = _put(some, at, after)
-            if len(gated):
-                current = _put(current, gated, some)
-        texts, open_ = _put(texts, open_, current), open_[moved]
-        if not len(open_):
+                    due[:, altered] = changed[rule.name][altered] = True
+                    some = put(some, at, after)
+            texts = put(texts, gated, some)
+        if not due.any():
             break
-    return texts, open_
+    return texts, np.logical_or.reduce(due)
