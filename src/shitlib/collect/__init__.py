@@ -2,8 +2,9 @@
 
 from shitlib.collect.previewing import Preview, preview
 from shitlib.collect.scraping import ask, load, scrape, stored
+from shitlib.collect.several import credits, scrape_all, survey
 from shitlib.collect.source import Source, built_in
-from shitlib.collect.visit import Refused, refusal
+from shitlib.collect.visit import Refused
 
 __all__ = [
     "Preview",
@@ -11,9 +12,11 @@ __all__ = [
     "Source",
     "ask",
     "built_in",
+    "credits",
     "load",
     "preview",
-    "refusal",
     "scrape",
+    "scrape_all",
     "stored",
+    "survey",
 ]

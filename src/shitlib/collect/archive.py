@@ -52,8 +52,12 @@ class Crawl:
         listings = [
             each for each in self.source.listings(self.since, self.until, today()) if self._open(each)
         ]
-        counted = {"total": len(listings), "unit": "window"} if self.source.windows else {"unit": "page"}
-        with tqdm(desc=self.source.name, delay=3, smoothing=0.1, miniters=0, **counted) as self._bar:  # type: ignore[call-overload]
+        total, unit = (len(listings), "window") if self.source.windows else (None, "page")
+        # A practice crawl, which has no delay, is over in moments.
+        quiet = not self.source.delay
+        with tqdm(
+            None, self.source.name, total, unit=unit, delay=3, smoothing=0, miniters=0, disable=quiet
+        ) as self._bar:
             for listing in listings:
                 self._crawl(listing)
                 self._bar.update(1 if self.source.windows else 0)
@@ -109,7 +113,7 @@ class Crawl:
         self._save(listing, mark)
 
     def _go_on(self, listing: Listing, mark: Bookmark) -> bool:
-        """Read on from the bookmark's page, which may have changed. Tells whether the list moved meanwhile."""
+        """Read on from the bookmark's page, which may have changed. True if the list moved meanwhile."""
         seen, moved = set[str](), False
         start = web.origin(listing.url) + mark.last if mark.last else None
         for page in self.pager.pages(listing, start):

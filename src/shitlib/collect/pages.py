@@ -14,7 +14,7 @@ from shitlib.collect.source import Selectors, split_selector
 from shitlib.corpus.table import parse_dates
 from shitlib.errors import ShitlibError
 
-FIELDS = ("headline", "url", "published", "teaser", "category", "place")
+FIELDS = ("headline", "url", "published", "teaser", "category", "place", "id")
 EMPTY_NOTE = 200  # characters; a listing that says more than this is not empty
 MAX_DEPTH = 20_000  # unclosed tags; an HTML parser's time grows with their square
 
@@ -41,11 +41,13 @@ def is_cut(reply: web.Response) -> bool:
     return not reply.text.strip() or reply.text.rfind("<") > reply.text.rfind(">")
 
 
-def _text(node: LexborNode) -> str:
+def _text(node: LexborNode, keep_spaces: bool) -> str:
     """The text as a browser shows it: <br> and paragraphs break lines, the source's own breaks do not."""
     child = node.first_child
     if child is not None and child.next is None and child.is_text_node:
         text = node.text()
+        if keep_spaces:
+            return text
         plain = "  " not in text and "\n" not in text and "\t" not in text
         return (text if plain else _BLANKS.sub(" ", text)).strip(" ")
     if inner := [found for found in node.css(_BREAKING) if found.mem_id != node.mem_id]:
@@ -55,6 +57,8 @@ def _text(node: LexborNode) -> str:
             else:
                 found.insert_before(_BREAK)
                 found.insert_after(_BREAK)
+    if keep_spaces:
+        return re.sub(f"{_BREAK}+", "\n", node.text())
     lines = _BLANKS.sub(" ", node.text()).split(_BREAK)
     return "\n".join(filter(None, (line.strip(" ") for line in lines)))
 
@@ -98,13 +102,12 @@ class Page:
     def __len__(self) -> int:
         return len(self.columns["headline"])
 
-    @staticmethod
-    def _column(rows: list[LexborNode], selector: str) -> list[str | None]:
+    def _column(self, rows: list[LexborNode], selector: str) -> list[str | None]:
         element, attribute = split_selector(selector)
         nodes = [row.css_first(element) for row in rows] if element else rows
         if attribute:
             return [None if node is None else node.attributes.get(attribute) for node in nodes]
-        return [None if node is None else _text(node) for node in nodes]
+        return [None if node is None else _text(node, self.selectors.keep_spaces) for node in nodes]
 
     @cached_property
     def _links_from(self) -> str:
@@ -131,7 +134,7 @@ class Page:
 
     def check(self) -> None:
         """Raise unless this is a listing with sound rows, or one that is really empty."""
-        for name in ("headline", "url", "published"):
+        for name in ("headline", "url", "published", "id"):
             if (missing := self.columns.get(name, []).count(None)) > len(self) / 2:
                 raise LayoutError(
                     f"The layout of {self.url} has changed: the {name} selector "

@@ -35,7 +35,11 @@ class Preview:
     def __str__(self) -> str:
         lines = [f"{self.source.name}: {self.source.url}"]
         for row in self.rows.head(SHOWN).to_dict("records"):
-            cells = ((name, " ".join(str(row[name]).split())) for name in FIELDS if pd.notna(row.get(name)))
+            cells = (
+                (name, " ".join(str(row[name]).split()))
+                for name in FIELDS
+                if name != "id" and pd.notna(row.get(name))
+            )
             lines += ["", *(f"  {name:<10}{_printable(text)[:100]}" for name, text in cells)]
         checks = (
             f"{'ok' if passed else 'MEND':<6}{subject:<10}{found}" for subject, passed, found in self.checks

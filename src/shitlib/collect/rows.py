@@ -20,46 +20,58 @@ def _hash(text: str) -> str:
 
 
 def of_archive(source: Source, replies: Iterable[Stored]) -> pd.DataFrame:
-    """Each item once, as it was first seen, oldest first.
-
-    An item is a link and a date; a later run that finds another headline there has found an edit.
-    But links repeat and go missing: where one run saw several headlines, the headline counts too.
-    """
+    """Each item once, as it was first seen, oldest first."""
     assert source.selectors
-    columns: dict[str, list[Any]] = defaultdict(list)
+    columns: dict[str, list[Any]] = defaultdict(list, headline=[])
+    runs: list[int] = []
     for stored in replies:
         page = pages.Page(stored.reply, source.selectors, source.base)
         page.check()
-        for name, values in {**page.columns, "run": [stored.run] * len(page)}.items():
+        if not runs:
+            page.check_dates()
+        runs += [stored.run] * len(page)
+        for name, values in page.columns.items():
             columns[name] += values
-    blank: list[str | None] = [None] * len(columns["run"])
-    published = pages.dates(columns.get("published", blank), source.selectors)
-    links = (web.path(link) if link else "" for link in columns.get("url", blank))
-    places = list(zip(links, published.astype("int64").tolist(), strict=True))
-    shown: dict[tuple[tuple[str, int], int], str | None] = {}
-    shared = {
-        place
-        for place, run, headline in zip(places, columns.pop("run"), columns["headline"], strict=True)
-        if shown.setdefault((place, run), headline) != headline
-    }
-    taken = set()
-    first: dict[str, int] = {}  # an item's identity, and the position where it was first seen
-    cells = zip(places, columns["headline"], columns.get("teaser", blank), strict=True)
-    for position, (place, headline, teaser) in enumerate(cells):
-        link, moment = place
-        if not link or place in shared or place not in taken:
-            taken.add(place)
-            first.setdefault(f"{source.name}|{link}|{moment}|{headline}|{'' if link else teaser}", position)
+    published = pages.dates(columns.pop("published", [None] * len(runs)), source.selectors)
+    first = _first_seen(source.name, columns, published.astype("int64").tolist(), runs)
     table = pd.DataFrame({name: pd.array(values, dtype="str") for name, values in columns.items()})
     table = table.assign(published=published).iloc[list(first.values())]
-    table = table.assign(id=[_hash(identity) for identity in first], source=source.name)
-    return complete(table.sort_values("published", kind="stable", ignore_index=True))
+    table = table.assign(id=list(first), source=source.name)
+    # Ties go by id, so that the order does not depend on how the crawl went.
+    order = ["published", "id"] if published.notna().any() else ["published"]
+    return complete(table.sort_values(order, kind="stable", ignore_index=True))
 
 
-def of_feed(source: Source, replies: Iterable[Stored]) -> pd.DataFrame:
+def _first_seen(
+    name: str, columns: dict[str, list[Any]], times: list[int], runs: list[int]
+) -> dict[str, int]:
+    """Each item's id, and the position where it first appears.
+
+    Unless the site gives ids, an item is a link and a time; another headline there in a later run is an
+    edit. But links repeat and go missing, so where one run saw several headlines, each is an item.
+    """
+    links, teasers, ids = (columns.get(field, [None] * len(runs)) for field in ("url", "teaser", "id"))
+    spots = [(web.path(link) if link else "", time) for link, time in zip(links, times, strict=True)]
+    shown: dict[tuple[tuple[str, int], int], str | None] = {}
+    sightings = zip(spots, runs, columns["headline"], strict=True)
+    shared = {
+        spot for spot, run, headline in sightings if shown.setdefault((spot, run), headline) != headline
+    }
+    taken, first = set(), dict[str, int]()
+    for position, (spot, headline, teaser, given) in enumerate(
+        zip(spots, columns["headline"], teasers, ids, strict=True)
+    ):
+        link, time = spot
+        if given or not link or spot in shared or spot not in taken:
+            taken.add(spot)
+            first.setdefault(given or _hash(f"{name}|{link}|{time}|{headline}|{link or teaser}"), position)
+    return first
+
+
+def of_feed(source: Source, replies: Iterable[Stored], start: int = 0) -> pd.DataFrame:
     """One row for each item in each reply, with the time it was fetched."""
     tables = []
-    for number, stored in enumerate(replies):
+    for number, stored in enumerate(replies, start):
         table = feeds.parse(stored.reply.body, source.name)
         base = source.base or stored.reply.url
         tables.append(

@@ -4,12 +4,13 @@ import warnings
 from collections.abc import Callable, Iterator
 from datetime import date
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 
 import pandas as pd
 from tqdm import tqdm
 
-from shitlib import rights, web
+from shitlib import rights, store, web
 from shitlib.collect import feeds, rows, saved, shelf
 from shitlib.collect import source as sources
 from shitlib.collect.archive import Crawl
@@ -22,6 +23,7 @@ from shitlib.rights import Gate, Verdict, replies
 
 # An archive is worth waiting half a minute for. A feed is polled again soon, and others are waiting.
 TRIES = {"archive": 6, "feed": 3}
+BATCH = 100
 
 
 def load(source: str | Path | Source, research: bool = False) -> Source:
@@ -87,25 +89,28 @@ def _fetch(
         kept.opened(),
     ):
         visit = Visit(source, Gate(client, partial(kept.set_aside, "rights")))
-        withheld = kept.recall("verdict").get("withheld", [])
         try:
             visit.heed(visit.gate.ask(source.home).evidence)
             if source.selectors:
                 Crawl(visit, kept, since, until).run()
             else:
                 feeds.poll(visit, kept)
-            table = _parse(source, kept.paths(), shelf.read)
-            withheld = [web.path(link) for link in visit.withheld(list(table["url"].dropna().unique()))]
-        finally:
-            # Also after a refusal: a site that now reserves its rights does so for the rows we hold.
-            # A site that is merely down has not changed its mind.
-            if visit.verdict.may_fetch:
-                verdict = visit.verdict
-                known = {"may_train": verdict.may_train, "may_input": verdict.may_input, "withheld": withheld}
-                kept.remember("verdict", {**known, "reasons": verdict.reasons})
+            table = _parse_kept(source, kept)
+            withheld = visit.withheld(list(table["url"].dropna().unique()))
+            _record(kept, visit.verdict, [web.path(link) for link in withheld])
+        except BaseException:
+            # A site that now reserves its rights does so for the rows we hold. One that is down does not.
+            if visit.verdict.reserved or visit.verdict.against("input"):
+                _record(kept, visit.verdict, [])
+            raise
         if table.empty:
             kept.remember("progress", {})
     return _under_verdict(table, kept)
+
+
+def _record(kept: Shelf, verdict: Verdict, withheld: list[str]) -> None:
+    answers = {"may_train": verdict.may_train, "may_input": not verdict.against("input")}
+    kept.remember("verdict", {**answers, "reasons": verdict.reasons, "withheld": withheld})
 
 
 def _under_verdict(table: pd.DataFrame, kept: Shelf) -> pd.DataFrame:
@@ -123,22 +128,42 @@ def stored(source: str | Path | Source, folder: str | Path) -> pd.DataFrame:
     verdict = kept.recall("verdict")
     if not verdict.get("may_input", True) or not (verdict.get("may_train", True) or source.research):
         raise Refused(f"{source.name} was refused when it was last asked: {verdict['reasons'][0]}")
-    return _under_verdict(_parse(source, kept.paths(), shelf.read), kept)
+    return _under_verdict(_parse_kept(source, kept), kept)
 
 
-def _parse(source: Source, paths: list[Path], read: Callable[[Path], Stored]) -> pd.DataFrame:
+def _parse_kept(source: Source, kept: Shelf) -> pd.DataFrame:
+    """A feed that cron polls gathers thousands of replies, so its older ones are parsed only once."""
+    paths = kept.paths()
+    if source.selectors or len(paths) < BATCH:
+        return _parse(source, paths, shelf.read)
+    tables = []
+    for start in range(0, len(paths), BATCH):
+        batch = paths[start : start + BATCH]
+        cached = kept.folder / "parsed" / f"{version('shitlib')}-{start}-{batch[-1].name[:7]}.parquet"
+        tables.append(
+            pd.read_parquet(cached) if cached.exists() else _parse(source, batch, shelf.read, start)
+        )
+        if len(batch) == BATCH and not cached.exists():
+            store.write_bytes(cached, tables[-1].to_parquet())
+    table = pd.concat(tables, ignore_index=True)
+    return table.assign(may_train=bool(table["may_train"].all()))
+
+
+def _parse(source: Source, paths: list[Path], read: Callable[[Path], Stored], start: int = 0) -> pd.DataFrame:
     """One reserved page makes the whole source a reserving one."""
     may_train, current = True, None
 
     def each() -> Iterator[Stored]:
         nonlocal may_train, current
-        for current in tqdm(paths, desc=f"Reading {source.name}", unit="page", delay=5):
+        for current in tqdm(
+            paths, desc=f"Reading {source.name}", unit="page", delay=5, disable=not source.delay
+        ):
             found = read(current)
             may_train &= found.may_train
             yield found
 
     try:
-        table = (rows.of_archive if source.selectors else rows.of_feed)(source, each())
+        table = rows.of_archive(source, each()) if source.selectors else rows.of_feed(source, each(), start)
     except LayoutError as error:
         raise LayoutError(f"{error} The page is {current}.") from None
     return table.assign(may_train=may_train)
@@ -149,7 +174,7 @@ def _from_saved(source: Source, folder: Path, contact: str | None) -> pd.DataFra
     paths = saved.paths(source, folder)
     with web.Client(contact, source.delay, tries=1) as client:
         visit = Visit(source, Gate(client))
-        asked = bool(contact or web.realm(source.home) == "loopback") and not visit.gate.bars(source.home)
+        asked = source.is_reachable_by(contact) and not visit.gate.bars(source.home)
         if asked:
             visit.heed(ask(source, contact).evidence)
 

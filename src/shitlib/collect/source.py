@@ -3,6 +3,7 @@
 import hashlib
 import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
@@ -85,10 +86,12 @@ class Selectors(_Section):
     teaser: Selector | None = None
     category: Selector | None = None
     place: Selector | None = None
+    id: Selector | None = None
     listing: Element | None = None
     ignore: Element | None = None
     date_format: str | None = None
     closing_tag: bool = True
+    keep_spaces: bool = False
 
 
 class Paging(_Section):
@@ -159,6 +162,10 @@ class Source(_Section):
         words = re.sub(r"[^a-z0-9]+", "-", self.name.lower())[:60].strip("-")
         return f"{words or 'source'}-{hashlib.sha256(place.encode()).hexdigest()[:8]}"
 
+    def is_reachable_by(self, contact: str | None) -> bool:
+        """Only on loopback may we collect without saying who we are."""
+        return bool(contact) or web.realm(self.home) == "loopback"
+
     def listings(self, since: date | None, until: date | None, today: date) -> list[Listing]:
         """The date windows that touch the period, oldest first."""
         if not self.windows:
@@ -170,9 +177,11 @@ class Source(_Section):
         parts = [self._listing(max(w.first or since, since), min(w.last or until, until), w) for w in wholes]
         return [whole if part.url == whole.url else part for whole, part in zip(wholes, parts, strict=True)]
 
-    def attribution(self, years: str = "") -> str:
-        """The credit and terms in one line. `years` fills the credit's `{year}`."""
-        credit = self.credit.replace("{year}", years or "year of publication").rstrip(". ")
+    def attribution(self, years: Iterable[int] = ()) -> str:
+        """The credit and terms in one line. The span of `years` fills the credit's `{year}`."""
+        known = sorted(set(years))
+        span = "–".join(map(str, dict.fromkeys(known[:1] + known[-1:]))) or "year of publication"
+        credit = self.credit.replace("{year}", span).rstrip(". ")
         terms = self.terms or "None recorded; whoever collected the rows answers for them."
         return f"{self.name}. " + (credit and f"Credit: {credit}. ") + f"Terms: {terms}"
 

@@ -29,11 +29,15 @@ def refusal(source: Source, verdict: Verdict) -> str | None:
     return None
 
 
-def client_for(source: Source, contact: str | None, tries: int) -> web.Client:
-    if not contact and web.realm(source.home) != "loopback":
+def require_contact(source: Source, contact: str | None) -> None:
+    if not source.is_reachable_by(contact):
         raise ShitlibError(
             f"Give a contact (--contact, an e-mail address), so that {source.name} can see who is asking."
         )
+
+
+def client_for(source: Source, contact: str | None, tries: int) -> web.Client:
+    require_contact(source, contact)
     return web.Client(contact, source.delay, tries)
 
 

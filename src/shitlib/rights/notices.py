@@ -8,20 +8,21 @@ from shitlib.rights.verdict import ANY_AI, TRAIN, Evidence
 
 LAW = re.compile(r"(?i)(?<![\w./-])44 ?b(?![\w/-])|nutzungs-?vorbehalt|tdm-?vorbehalt")
 _TOPIC = re.compile(
-    r"(?i)data[- ]?mining|datenmining|\b(tdm|ai|ki|llms?)\b|2019/790|machine[- ]learning|maschinelle\w* lernen"
-    r"|artificial intelligence|nstliche\w* intelligenz|language models?|sprachmodell|fouille de textes"
+    r"(?i)data[- ]?mining|datenmining|\b(tdm|ai|ki|llms?)\b|2019/790|machine[- ]learning|language models?"
+    r"|artificial intelligence|maschinelle\w* lernen|nstliche\w* intelligenz|sprachmodell"
 )
+# Umlauts are often damaged or spelt out, hence \S{1,2}.
 _REFUSAL = re.compile(
-    r"(?i)(?<!rights )\breserv|prohibit|forbid|(not|n't)( be)? (permit|allow|authori|consent|use)|\bopt(s|ed)?[- ]out"
-    r"|without\b.{0,40}\b(permission|consent|licen[cs]e)|requires?\b.{0,40}\b(permission|consent|licen[cs]e)"
+    r"(?i)(?<!rights )\breserv|prohibit|forbid|(not|n't)( be)? (permit|allow|authori|consent|use)"
+    r"|\bopt(s|ed)?[- ]out|(without|requires?|subject to)\b.{0,40}\b(permission|consent|licen[cs]e)"
     r"|\bno (ai|llm|text|data|tdm)\b|(ai|mining|tdm|training) rights reserved|rights reserved,? includ"
-    r"|vorbehalt|beh\S{1,2}lt(en)? (sich|uns)|untersag|verbot|verbiet|widerspr[ei]|unzul|nicht (gestattet|erlaubt|zul)"
-    r"|d\S{1,2}rf(en)?\b.{0,120}\bnicht|lizenzvereinbarung|(zustimmung|genehmigung|einwilligung|erlaubnis)"
-    r"|\bkein\w* (ki|text|data|nutzung|verwendung)\b"
+    r"|vorbehalt|beh\S{1,2}lt(en)? (sich|uns)|untersag|verbot|verbiet|widerspr[ei]|unzul"
+    r"|nicht (gestattet|erlaubt|zul)|\bd\S{1,2}rf(en)?\b.{0,120}\bnicht|lizenzvereinbarung"
+    r"|zustimmung|genehmigung|einwilligung|erlaubnis|\bkein\w* (ki|text|data|nutzung|verwendung)\b"
 )
 _WAIVER = re.compile(
-    r"(?i)\b(not|no|kein\w*|ohne) (\w+ )?(reserv|(nutzungs)?vorbehalt|restrict|prohibit)|nicht vor(behalten)?\b"
-    r"|(does|do) not apply|gilt nicht|verzichte"
+    r"(?i)\b(not|no|kein\w*|ohne) (\w+ )?(reserv|(nutzungs)?vorbehalt|restrict|prohibit)"
+    r"|nicht vor(behalten)?\b|(does|do) not apply|gilt nicht|verzichte"
     r"|content[- ]signal"  # the customary preamble explains that signal, and reserves nothing itself
 )
 _INPUT = re.compile(r"(?i)\brag\b|retrieval[- ]augmented|grounding|\b[ak]i[- ](input|eingabe)")
