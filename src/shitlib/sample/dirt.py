@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shitlib.sample.grammar import Scene, Texts
-from shitlib.sample.stories import capitalised, material
+from shitlib.sample.stories import material, tell
 
 PERSONAL = ("man", "woman", "surname", "initials", "plate", "phone", "email")
 PLACES = ("town", "district", "demonym", "street", "address", "postcode")
@@ -66,17 +66,16 @@ class Spoiler:
         self.n = len(columns["headline"])
         self.marks: list[Mark] = []
         self.free = np.ones(self.n, bool)
-        # Faults stay out of rows that name a person, so every such name stands there verbatim.
-        self.free[[mark.row for mark in self.spans(PERSONAL)]] = False
 
-    def take(self, share: float, fits: Callable[[int], object] = lambda row: True) -> list[int]:
-        """Untouched rows that fit: at least two, in all but the tiniest samples."""
+    def take(self, share: float, fits: Callable[[int], object] | None = None) -> list[int]:
+        """Untouched rows that fit: at least two, from a sample of 400 up."""
         count = max(round(share * self.n), min(2, self.n // 200))
         rows: list[int] = []
         for row in self.random.permutation(np.flatnonzero(self.free)):
             if len(rows) == count:
                 break
-            if fits(row):
+            # Faults stay out of rows that name someone, so every such name stands there verbatim.
+            if (fits is None or fits(row)) and not self.names_someone(row):
                 rows.append(int(row))
         self.free[rows] = False
         return rows
@@ -95,11 +94,13 @@ class Spoiler:
     def copy_releases(self) -> None:
         for kind, share in COPIES.items():
             # Only a long headline is still near its original after one more word.
-            long = 7 * (kind == "near_duplicate")
-            for original in self.take(share, lambda row: self.columns["headline"][row].count(" ") >= long):  # noqa: B023
+            for original in self.take(share, self._is_long if kind == "near_duplicate" else None):
                 later = original + np.flatnonzero(self.free[original : original + COPY_REACH])
                 if len(later):
                     self._copy(kind, original, int(self.random.choice(later)))
+
+    def _is_long(self, row: int) -> bool:
+        return len(re.findall(r"\w+", self.columns["headline"][row])) >= 8
 
     def _copy(self, kind: str, original: int, row: int) -> None:
         self.free[row] = False
@@ -114,9 +115,7 @@ class Spoiler:
         languages = material("foreign.toml")
         for language, story in languages.items():
             rows = self.take(FOREIGN_SHARE / len(languages))
-            scene = self.scene(rows)
-            for column in ("headline", "teaser"):
-                self.columns[column][rows] = capitalised(scene.tell(story[column]))
+            self.columns["headline"][rows], self.columns["teaser"][rows] = tell(story, self.scene(rows))
             self.columns["category"][rows] = "Prävention"
             self.columns["story"][rows] = "foreign"
             self.marks += [Mark(row, "language", "headline", language) for row in rows]
@@ -135,22 +134,27 @@ class Spoiler:
         for row in self.take(share, lambda row: garbler(cells[row]) != cells[row]):
             self.put(row, kind, column, garbler(cells[row]))
 
-    def spans(self, kinds: tuple[str, ...]) -> list[Mark]:
-        """Where the names drawn for a row stand in its texts."""
-        return [
-            Mark(row, KINDS.get(kind, kind), column, value)
-            for column in ("headline", "teaser")
-            for kind in kinds
-            for row, (value, text) in enumerate(zip(self.named[kind], self.columns[column], strict=True))
-            if value in text and (kind != "town" or _as_town(value).search(text))
-        ]
+    def names_someone(self, row: int) -> bool:
+        text = self.columns["headline"][row] + self.columns["teaser"][row]
+        return any(self.named[kind][row] in text for kind in PERSONAL)
+
+
+def spans(columns: dict[str, Texts], named: dict[str, Texts]) -> list[Mark]:
+    """Where the names drawn for a row stand in its texts."""
+    return [
+        Mark(row, KINDS.get(kind, kind), column, value)
+        for column in ("headline", "teaser")
+        for kind in PERSONAL + PLACES
+        for row, (value, text) in enumerate(zip(named[kind], columns[column], strict=True))
+        if value in text and (kind != "town" or _as_town(value).search(text))
+    ]
 
 
 def spoil(columns: dict[str, Texts], named: dict[str, Texts], random: np.random.RandomState) -> list[Mark]:
-    """Plant copies, other languages and dirt in `columns`; return them and all names."""
+    """Plant copies, other languages and dirt in `columns`, and say where."""
     spoiler = Spoiler(columns, named, random)
     spoiler.copy_releases()
     spoiler.translate()
     for fault in material("dirt.toml")["faults"]:
         (spoiler.insert if "text" in fault else spoiler.garble)(**fault)
-    return spoiler.marks + spoiler.spans(PERSONAL + PLACES)
+    return spoiler.marks

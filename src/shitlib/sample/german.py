@@ -76,7 +76,13 @@ def decline(noun: str, gender: int, article: Article) -> str:
         shown = article.case == DATIVE if plural else article.case != NOMINATIVE
         noun = re.sub(r"\((\w+)\)", r"\1" if shown else "", noun)
     elif article.case == GENITIVE and GENDERS[gender] in "mn" and not noun.endswith("~"):
-        noun += "ses" if noun.lower().endswith("bus") else "es" if noun.endswith(tuple("sßxz")) else "s"
+        noun += (
+            "ses"
+            if noun.lower().endswith("bus")
+            else "es"
+            if noun.endswith(("s", "ß", "x", "z", "st"))
+            else "s"
+        )
     return noun.replace("~", article.endings[gender])
 
 

@@ -117,7 +117,7 @@ class Scene:
         self.draws: dict[str, NDArray[np.float64]] = {}
 
     def tell(self, template: str) -> Texts:
-        """One text per row. A `^` in it asks for a capital letter, which is left to the caller."""
+        """One text per row."""
         return np.full(self.size, self._choose(choice(template), np.arange(self.size)), object)
 
     def _render(self, template: str, rows: Rows) -> Texts | str:

@@ -1,6 +1,5 @@
 """Clean releases: when each appears, which story it tells, and who and what is named in it."""
 
-import re
 import tomllib
 from functools import cache
 from importlib.resources import files
@@ -14,7 +13,8 @@ from shitlib.sample.grammar import Scene, Texts
 
 FIRST_DAY, END_DAY = np.datetime64("2015-01-01"), np.datetime64("2026-01-01")
 WEEKDAYS = np.array(["Montag", "Dienstag", "Mittwoch", "Donnerstag", "Freitag", "Samstag", "Sonntag"], object)
-TEASER_LENGTH = 400  # like a real listing, a teaser stops at the last sentence that fits
+# Like those of real listings, a teaser stops at the last sentence that fits.
+TEASER_ROOM = (230, 270, 320, *[405] * 13)
 DATA = files("shitlib.sample") / "data"
 
 
@@ -57,8 +57,8 @@ def names(n: int, random: np.random.RandomState) -> dict[str, Texts]:
 
 
 def _calendar(days: np.ndarray, story: dict[str, Any]) -> dict[str, Texts]:
-    if story.get("workdays"):
-        days = np.busday_offset(days, 0, roll="backward")
+    if "weekdays" in story:
+        days = np.busday_offset(days, 0, roll="backward", weekmask=story["weekdays"])
     iso = np.datetime_as_string(days).tolist()
     return {
         "day": WEEKDAYS[(days.astype(np.int64) + 3) % 7],
@@ -66,24 +66,25 @@ def _calendar(days: np.ndarray, story: dict[str, Any]) -> dict[str, Texts]:
     }
 
 
-def capitalised(texts: Texts) -> list[str]:
-    """Upper-case each text's first letter, and every letter after a `^`."""
-    first, *rest = re.split(r"\^+", "^" + "\0^".join(texts))
-    return "".join([first, *(piece[:1].upper() + piece[1:] for piece in rest)]).split("\0")[: len(texts)]
+def _capitalised(headline: str) -> str:
+    return "".join([piece[:1].upper() + piece[1:] for piece in headline.split("^")])
 
 
-def tell(story: dict[str, Any], scene: Scene) -> tuple[Texts, Texts]:
+def _joined(sentences: tuple[str, ...], room: int) -> str:
+    teaser = ""
+    for sentence in filter(None, sentences):
+        if len(teaser) + len(sentence) > room:
+            break
+        teaser += f"{sentence[0].upper()}{sentence[1:]} "
+    return teaser[:-1]
+
+
+def tell(story: dict[str, Any], scene: Scene) -> tuple[list[str], list[str]]:
     """Headlines and teasers. Each line of a story's teaser is one step of the telling."""
     headlines = scene.tell(story["headline"])
-    opening, *steps = (scene.tell(line) for line in story["teaser"].split("\n"))
-    teasers = opening.tolist()
-    full = [False] * scene.size
-    for step in steps:
-        for row, sentence in enumerate(step.tolist()):
-            full[row] = full[row] or len(teasers[row]) + len(sentence) >= TEASER_LENGTH
-            if sentence and not full[row]:
-                teasers[row] += " ^" + sentence
-    return headlines, np.array(teasers, object)
+    steps = [scene.tell(line).tolist() for line in story["teaser"].split("\n")]
+    room = scene.random.choice(TEASER_ROOM, scene.size).tolist()
+    return list(map(_capitalised, headlines)), list(map(_joined, zip(*steps, strict=True), room))
 
 
 def write(
@@ -107,6 +108,4 @@ def write(
         scene = Scene(len(rows), material("words.toml") | story, facts, random)
         columns["headline"][rows], columns["teaser"][rows] = tell(story, scene)
         columns["story"][rows], columns["category"][rows] = story["name"], story["category"]
-    for name in ("headline", "teaser"):
-        columns[name][:] = capitalised(columns[name])
     return columns
