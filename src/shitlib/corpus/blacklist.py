@@ -41,7 +41,8 @@ PLACEHOLDERS = {
     "{start}": r"(?<=^|[–:|!?.,;] |[/(\[*+] ?| -|\w- )",
     "{end}": r"(?=$| ?[–:/|()\[\]+*]|-(?: |$)| -|(?<=[.!]) )",
     "{date}": _DATE,
-    "{reference}": rf"(?:{_RELEASE}(?=$| ?[–:)]|,? (?:nr\b|nummer|vom|\d))|(?=nr\b|nummer|\d{{3,6}}(?:$| –|-\d)))"
+    "{reference}": rf"(?:{_RELEASE}(?=$| ?[–:)]|,? (?:nr\b|nummer|vom|\d))"
+    r"|(?=nr\b|nummer|\d{3,6}(?:$| –|-\d)))"
     rf"(?>[,:]? ?(?:und |sowie )?(?:(?:vom|v\.) {_DATE}|{_NUMBER})){{0,12}}(?<! )",
 }
 

@@ -28,7 +28,7 @@ def lengths(table: pd.DataFrame, unit: str = "characters") -> pd.DataFrame:
     """How many `texts` of each `field` have each `length`, in "characters" or "words"."""
     measure = {
         "characters": lambda batch: batch.str.len(),
-        "words": lambda batch: pc.list_value_length(split(batch)),
+        "words": lambda batch: np.where(batch.str.isspace(), 0, pc.list_value_length(split(batch))),
     }[unit]
     parts = []
     for field in TEXT_FIELDS:
@@ -54,7 +54,7 @@ def length_summary(counted: pd.DataFrame) -> pd.DataFrame:
 
 def per_month(table: pd.DataFrame) -> pd.DataFrame:
     """`releases` in each `month` of German local time, from the first to the last, empty ones included."""
-    dates = parse_dates(table["published"] if "published" in table else []).dropna()
+    dates = parse_dates(table.get("published", [])).dropna()
     months = dates.dt.tz_localize(None).to_numpy().astype("datetime64[M]")
     first = months.min() if len(months) else np.datetime64("1970-01")
     counts = np.bincount((months - first).astype(np.int64))
@@ -64,7 +64,7 @@ def per_month(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def capitals_and_punctuation(table: pd.DataFrame) -> pd.DataFrame:
-    """Per field that has any text, in per cent: the letters that are capitals, and the texts with each mark."""
+    """Per field that has any text, in per cent: letters that are capitals, and texts with each mark."""
     shares = {}
     for field in TEXT_FIELDS:
         if len(column := texts(table, field)):

@@ -46,7 +46,7 @@ def top_words(words: pd.DataFrame, n: int = 20) -> pd.DataFrame:
 def zipf_slope(words: pd.DataFrame) -> float:
     """The slope of log count over log rank, which is -1 under Zipf's law; NaN with too few words.
 
-    Ranks are sampled evenly on the log scale and words seen once are left out, or the tail would decide alone.
+    Ranks are sampled evenly on the log scale and words seen once are left out, or the tail would decide.
     """
     counts = words["count"].to_numpy()
     repeated = int((counts > 1).sum())
