@@ -1,5 +1,18 @@
-"""Which language a text is in."""
+"""Which language a text is in. `profiles` and `trials` hold the classic methods that the detector replaces."""
 
 from shitlib.language.detector import LANGUAGES, UNDETERMINED, Detector, built_in, detect, learn, load
+from shitlib.language.screening import foreignness, screen
+from shitlib.language.tagging import tag
 
-__all__ = ["LANGUAGES", "UNDETERMINED", "Detector", "built_in", "detect", "learn", "load"]
+__all__ = [
+    "LANGUAGES",
+    "UNDETERMINED",
+    "Detector",
+    "built_in",
+    "detect",
+    "foreignness",
+    "learn",
+    "load",
+    "screen",
+    "tag",
+]

@@ -29,7 +29,6 @@ UNDETERMINED = "und"
 FORMAT = 2
 # Any text may quote a foreign name, and English words turn up everywhere: no one word may cost more nats.
 STRAY_WORD, ENGLISH_LOAN = 12.0, 4.8
-EXCLUDED = 1 << 40
 
 Languages = Iterable[str] | None
 _COLUMNS = pd.Index(["language", "confidence"])
@@ -75,17 +74,26 @@ class Detector:
             allowed = np.isin(self.languages, candidates)
             scripts = np.flatnonzero(self._arrays["written_in"][allowed].any(axis=0))
             letters = (self._alphabet.within(scripts.tolist()), *self._alphabet[1:3])
-            self._choices[candidates] = _Choice(letters, np.where(allowed, 0, EXCLUDED))
+            handicaps = np.full(LANES, kernels.EXCLUDED, np.int32)
+            handicaps[np.flatnonzero(allowed)] = 0
+            self._choices[candidates] = _Choice(letters, handicaps)
         return self._choices[candidates]
 
     def detect(self, texts: Texts, languages: Languages = None) -> pd.DataFrame:
         """One row per text: its `language`, and the probability that this is right (0 for `und`)."""
         letters, handicaps = self._choose(self.languages if languages is None else codes(languages))
         choices, confidences = kernels.judge(
-            *utf8(texts), letters, *self._tables, handicaps, self._ceilings, self._no_totals
+            *utf8(texts),
+            letters,
+            *self._tables,
+            handicaps,
+            len(self.languages),
+            self._ceilings,
+            self._no_totals,
         )
-        names = pd.arrays.ArrowStringArray(self._names.take(choices), dtype=_TEXT)
-        index = texts.index if isinstance(texts, pd.Series) else pd.RangeIndex(len(choices))
+        taken = self._names.slice(choices[0], 1) if len(choices) == 1 else self._names.take(choices)
+        names = pd.arrays.ArrowStringArray(taken, dtype=_TEXT)
+        index = texts.index if isinstance(texts, pd.Series) else pd.RangeIndex.from_range(range(len(choices)))
         # The usual constructor alone would take longer than all else in a call on one text.
         blocks = [(names, np.array([0])), (confidences[None], np.array([1]))]
         return create_dataframe_from_blocks(blocks, index, _COLUMNS.view())
@@ -100,7 +108,9 @@ class Detector:
         data, offsets = utf8(texts)
         totals = np.empty((len(offsets) - 1, len(self.languages)), np.int32)
         ceilings = self._ceilings if capped else (255, 0, 255)
-        choices, _ = kernels.judge(data, offsets, letters, *self._tables, handicaps, ceilings, totals)
+        choices, _ = kernels.judge(
+            data, offsets, letters, *self._tables, handicaps, len(self.languages), ceilings, totals
+        )
         nats = totals[:, [self.languages.index(code) for code in candidates]] / PER_NAT
         nats[choices == len(self.languages)] = np.nan
         index = texts.index if isinstance(texts, pd.Series) else None

@@ -25,10 +25,10 @@ ROW_BITS = 19
 ROWS = 1 << ROW_BITS
 MISSING = -1
 MIXER = 0x2545F4914F6CDD1D
-DECAY = np.append(np.exp(-np.arange(25 * PER_NAT) / PER_NAT), 0)
-# The words of one text are not independent witnesses, so their sum is scaled down (in 256ths).
-SHARPNESS = np.rint(256 * np.arange(33).clip(1) ** -0.15).astype(np.int64)
-u64 = np.uint64
+EXCLUDED, CERTAIN = 2**31 - 1, 2**25
+# The words of one text are not independent witnesses, so their summed costs are scaled down.
+RATES = (0.94 * np.arange(33).clip(1) ** -0.15 / PER_NAT / 64).astype(np.float32)
+u64, f32 = np.uint64, np.float32
 
 compiled = njit(cache=True, nogil=True, error_model="numpy")
 # Helpers allocate nothing, so they can skip the reference counting that would cost more than their work.
@@ -90,21 +90,18 @@ def _cut(data: Array, at: int, end: int, letters: tuple, words: tuple, count: in
     """
     folded, pairs, composed = letters
     symbols, starts, keys = words
-    length, key, before = starts[count], 0, 0
+    length, key, before, lead = starts[count], 0, 0, 0
     while at < end:
         # The usual case has no branch: a processor can predict neither an umlaut nor the end of a word.
-        code = np.int64(data[u64(at)])
-        if code < 0xE0:
-            wide = code >> 7
-            code = (code & 31) << 6 & -wide | data[u64(at + wide)] & 127
-            at += 1 + wide
-        elif code < 0xF0:
-            code = (code & 15) << 12 | (data[at + 1] & 63) << 6 | data[at + 2] & 63
-            at += 3
-        else:
-            code = PLANE - 1
-            at += 4
-        packed = np.int64(folded[u64(code)])
+        byte = np.int64(data[u64(at)])
+        at += 1
+        code = lead | byte & 127
+        waiting = 0xBF - byte >> 63
+        lead = (byte & 31) << 6 & waiting
+        if byte >= 0xE0:
+            code = (byte & 15) << 12 | (data[at] & 63) << 6 | data[at + 1] & 63 if byte < 0xF0 else PLANE - 1
+            at, waiting, lead = at + 2 + (byte >= 0xF0), 0, 0
+        packed = np.int64(folded[u64(code)]) & ~waiting
         if packed >> 16:
             if packed & JOINS:
                 if key == 0:
@@ -120,9 +117,9 @@ def _cut(data: Array, at: int, end: int, letters: tuple, words: tuple, count: in
         length -= letter
         keys[u64(count)] = key
         starts[u64(count + 1)] = length
-        count += (packed == 0) & (key != 0)
-        before = key
-        key = (key + packed) * MIXER & letter
+        count += (packed | waiting == 0) & (key != 0)
+        before = before & waiting | key & ~waiting
+        key = (key + packed) * MIXER & letter | key & waiting
     keys[count] = key
     starts[count + 1] = length
     return count + (key != 0)
@@ -218,15 +215,20 @@ def _is_foreign(symbols: Array, start: int, end: int) -> bool:
 
 @helper
 def _decide(total: Array, handicaps: Array, words: int) -> tuple[int, float]:
-    """The cheapest language and its probability."""
-    ranked = np.int64(1) << 62
+    """The cheapest language and its probability. The loops run over all lanes, so they become vectors."""
+    least = np.int32(EXCLUDED)
     for lane in range(len(handicaps)):
-        ranked = min(ranked, (total[lane] + handicaps[lane]) * LANES + lane)
-    least, odds = ranked // LANES, 0.0
-    sharpness = SHARPNESS[min(words, len(SHARPNESS) - 1)]
+        least = min(least, max(total[lane], handicaps[lane]))
+    rate, best, odds = RATES[min(words, len(RATES) - 1)], np.int32(LANES), np.int32(0)
     for lane in range(len(handicaps)):
-        odds += DECAY[u64(min((total[lane] + handicaps[lane] - least) * sharpness >> 8, len(DECAY) - 1))]
-    return int(ranked % LANES), 1 / odds
+        gap = np.int32(max(total[lane], handicaps[lane]) - least)
+        best = min(best, np.int32(lane if gap == 0 else LANES))
+        # (1 - x / 64) ** 64 is exp(-x) for this purpose. Whole numbers add up alike in any order.
+        chance = max(f32(1) - f32(gap) * rate, f32(0.5))
+        for _ in range(6):
+            chance *= chance
+        odds = np.int32(odds + np.int32(chance * f32(CERTAIN)))
+    return int(best), CERTAIN / odds
 
 
 @compiled
@@ -237,15 +239,17 @@ def judge(
     lexicon: tuple,
     spelling: tuple,
     handicaps: Array,
+    width: int,
     ceilings: tuple[int, int, int],
     totals: Array,
 ) -> tuple[Array, Array]:
-    """Per text the position of its language (len(handicaps) for none) and the probability of that.
+    """Per text the position of its language (`width` for none) and the probability of that.
 
+    `handicaps` has 0 in the lanes that may win and EXCLUDED in the others.
     `ceilings` are the most a word may cost, the position of English, and the most it may cost above that.
     `totals`, unless it has no rows, receives each text's costs.
     """
-    texts, width = len(offsets) - 1, len(handicaps)
+    texts = len(offsets) - 1
     (entries, costs), (ceiling, english, loan) = lexicon, ceilings
     choices, confidences = np.full(texts, width, np.int8), np.zeros(texts)
     room = BLOCK_BYTES
