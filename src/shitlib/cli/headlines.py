@@ -46,6 +46,7 @@ def generate(arguments: Namespace) -> int:
         warnings.simplefilter("always", UserWarning)
         if arguments.teaser_for:
             frame = shitifier.teasers(arguments.teaser_for, **_given(arguments, SAMPLING))
+            frame = frame.dropna(subset="teaser")
             lines = [f"{row.headline}\n  {row.teaser}" for row in frame.itertuples()]
         else:
             n = 20 if arguments.n is None else arguments.n

@@ -22,7 +22,7 @@ def _collect(study: Study, source: str, changes: dict[str, Any]) -> pd.DataFrame
     now = settings.load(study, changes)
     bounds = now.since, now.until, now.from_folder
     try:
-        table = collect.scrape(source, study.raw(), now.contact, *bounds, research=now.research)
+        table = collect.scrape(source, study.raw, now.contact, *bounds, research=now.research)
     except ShitlibError as error:
         output.complain(error)
         return None

@@ -65,9 +65,9 @@ class Study:
     def figures(self) -> Path:
         return self.folder / "figures"
 
-    def raw(self, sample: bool = False) -> Path:
-        """Practice pages are kept apart, so that they never mix with real ones."""
-        return self.folder / "raw" / "practice" if sample else self.folder / "raw"
+    @property
+    def raw(self) -> Path:
+        return self.folder / "raw"
 
     def private(self, step: str) -> Path:
         pseudonymised = PSEUDONYMISE <= number(step) <= LAST_OF_CHAIN

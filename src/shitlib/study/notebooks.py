@@ -1,6 +1,7 @@
 """A study's own copies of the notebooks, and executing one with papermill."""
 
 import os
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -30,6 +31,10 @@ class OwnKernel(AsyncKernelManager):
             # Sockets in a folder of our own are closed to other users, unlike a port.
             self._sockets = tempfile.TemporaryDirectory(prefix="shitlib-", dir="/tmp")
             self.transport, self.ip = "ipc", f"{self._sockets.name}/kernel"
+
+    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+        # What cells write arrives as messages. The process itself only adds tracebacks about Ctrl-C.
+        await super().start_kernel(**options, stderr=subprocess.DEVNULL)
 
 
 def load(path: Path) -> NotebookNode:

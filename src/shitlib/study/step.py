@@ -105,7 +105,10 @@ class Step:
 
     @property
     def raw(self) -> Path:
-        return self.study.raw(self.is_sample)
+        if not self.is_sample:
+            return self.study.raw
+        # Practice pages must mix neither with real ones nor with those of an older sample.
+        return self.study.raw / f"practice-{records.fingerprint(layout.PACKAGE / 'sample')!s:.8}"
 
     @property
     def model(self) -> Path:
