@@ -18,7 +18,7 @@ TRACES = {
     "office code": r"^[A-Z]{2,6}[- ][A-Z][A-Za-z]{0,5}:",
     "dateline": r"\(ots\)",
     "running number": r"^(?:\(\d+\)|\d{6}\b|(?:Lfd\. ?)?Nr\.)",
-    "initials": r"\([a-z]{2,3}\)",
+    "initials": r"\((?:[a-z]{2}|[a-np-z][a-z]{2})\)",
     "date in brackets": r"\([^()]{0,12}\d\d?\.\d\d?\.\d*\)",
     "appeal for witnesses": r"(?i)zeugen ?(?:gesucht|aufruf|suche)|sucht zeugen|hinweise erbeten",
 }
@@ -35,9 +35,8 @@ def speed() -> None:
     ours = seconds(lambda: corpus.clean(table), repeats=2)
     theirs = seconds(lambda: [ftfy.fix_text(text) for text in texts])
     print(f"{len(table):,} rows: ftfy.fix_text {theirs:.2f} s")
-    print(
-        f"clean, first call {first:.2f} s ({theirs / first:.1f} x), later {ours:.2f} s ({theirs / ours:.1f} x)"
-    )
+    for call, time in (("first", first), ("later", ours)):
+        print(f"corpus.clean, {call} call: {time:.2f} s, {theirs / time:.1f} times as fast")
 
 
 def scale(rows: str = "115000") -> None:

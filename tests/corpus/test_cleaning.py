@@ -38,9 +38,10 @@ def test_every_line_break_is_a_space():
 
 def test_dirt_is_repaired():
     dirty = [
-        "B&auml;r stiehlt &#196;pfel", "B&amp;amp;auml;r stiehlt &#xC4;pfel", "BÃ¤r stiehlt Ã„pfel",
-        "BÃƒÂ¤r stiehlt Ãƒâ€žpfel", "Bär stiehlt Ã\x84pfel", "Ba\u0308r stiehlt A\u0308pfel",
-        "\ufeffBär\x1a stiehlt Äp\xadfel\u200b", " Bär\xa0\xa0stiehlt\tÄpfel ", "<p>B<b>ä</b>r</p><p>stiehlt Äpfel",
+        "B&auml;r stiehlt &#196;pfel", "B&amp;amp;auml;r stiehlt &#xC4;pfel",
+        "BÃ¤r stiehlt Ã„pfel", "BÃƒÂ¤r stiehlt Ãƒâ€žpfel", "Bär stiehlt Ã\x84pfel",
+        "Ba\u0308r stiehlt A\u0308pfel", "\ufeffBär\x1a stiehlt Äp\xadfel\u200b",
+        " Bär\xa0\xa0stiehlt\tÄpfel ", "<p>B<b>ä</b>r</p><p>stiehlt Äpfel",
         '<img src="a>b.png" alt=x/>Bär <a href=\'x\'>stiehlt</a> Äpfel<!-- c --><script>a<b</script><a href="ht',
     ]  # fmt: skip
     assert headlines(dirty) == ["Bär stiehlt Äpfel"] * len(dirty)
@@ -60,10 +61,11 @@ def test_dashes_by_role_and_quotation_marks():
 
 def test_stock_phrases_of_many_offices_go():
     starts = [
-        "POL-F: 140619 - 427 ", "POL-MFR: (678) ", "POL-HH: 240101-2. ", "POL-K: 240101-1-K/LEV ", "FW-E: ",
-        "FW Bremerhaven: ", "BPOL NRW: ", "BPOLI MD: ", "BPOLD-B: ", "HZA-DO: ", "ZOLL-F: ", "LKA-BW: ",
-        "LPI-G: ", "POL-PPWP: ", "POL-HB: Nr.: 0123 - ", "Lfd. Nr.: 0805 ", "Nr. 1608\n", "(mb) ", "(JS) ",
-        "Bad Honnef (ots) - ", "Halle (Saale) (ots) - (fue) ", "Folgemeldung: ", "Zeugenaufruf! ", "2. Nachtrag: ",
+        "POL-F: 140619 - 427 ", "POL-MFR: (678) ", "POL-HH: 240101-2. ", "POL-K: 240101-1-K/LEV ",
+        "FW-E: ", "FW Bremerhaven: ", "BPOL NRW: ", "BPOLI MD: ", "BPOLD-B: ", "HZA-DO: ",
+        "ZOLL-F: ", "LKA-BW: ", "LPI-G: ", "POL-PPWP: ", "POL-HB: Nr.: 0123 - ", "Lfd. Nr.: 0805 ",
+        "Nr. 1608\n", "(mb) ", "(JS) ", "Bad Honnef (ots) - ", "Halle (Saale) (ots) - (fue) ",
+        "Folgemeldung: ", "Zeugenaufruf! ", "2. Nachtrag: ",
         "Nachtrag zur Meldung Nr. 12 vom 04.09.2018: ", "+++ Update +++ ", "Pressemitteilung - ",
         "Gemeinsame Pressemitteilung der Staatsanwaltschaft Ulm und der Polizei: ",
     ]  # fmt: skip
@@ -90,14 +92,17 @@ def test_the_gap_is_closed():
 
 def test_content_is_left_alone():
     texts = [
-        "Polizei sucht Zeugen nach Tortenwurf", "Nach Tortenwurf Zeugen gesucht", "Festnahme nach Zeugenaufruf",
-        "Polizei sucht Werkzeuge", "Die Polizei sucht Zeugen, die ihn sahen.", "H&M meldet &notiz an A5 -> A3",
-        "Wenn a<b und c>d, dann <3", "Mann (34) und Partei (SPD) im Auto (rot)", "50000 Euro und 12345 Zwerge",
-        "100000 Menschen feiern", "110 gewählt – Zwerg gerettet", "Ein- und Ausfahrt für Räder und -anhänger",
-        "BKA: Weniger Einbrüche", "THW Kiel: Sieg in Hamburg", "LKA-Chef: Wir ermitteln", "Korrektur an der Börse",
-        "Nachtrag zum Haushalt beschlossen", "Pressemitteilung sorgt für Ärger", "Spaß… im Café São Paulo",
-        "Update für Windows 11 (3.5)", "Gemeinsame Erklärung: Frieden jetzt", "Ordner C:\\neu gelöscht",
-        "-5 Grad in der Nacht", "0800 Anrufe sind gratis", "Polizeibericht sorgt für Spott", "警察が犯人を逮捕しました",
+        "Polizei sucht Zeugen nach Tortenwurf", "Nach Tortenwurf Zeugen gesucht",
+        "Festnahme nach Zeugenaufruf", "Polizei sucht Werkzeuge",
+        "Die Polizei sucht Zeugen, die ihn sahen.", "H&M meldet &notiz an A5 -> A3",
+        "Wenn a<b und c>d, dann <3", "Mann (34) und Partei (SPD) im Auto (rot)",
+        "50000 Euro und 12345 Zwerge", "100000 Menschen feiern", "110 gewählt – Zwerg gerettet",
+        "Ein- und Ausfahrt für Räder und -anhänger", "BKA: Weniger Einbrüche",
+        "THW Kiel: Sieg in Hamburg", "LKA-Chef: Wir ermitteln", "Korrektur an der Börse",
+        "Nachtrag zum Haushalt beschlossen", "Pressemitteilung sorgt für Ärger",
+        "Spaß… im Café São Paulo", "Update für Windows 11 (3.5)",
+        "Gemeinsame Erklärung: Frieden jetzt", "Ordner C:\\neu gelöscht", "-5 Grad in der Nacht",
+        "0800 Anrufe sind gratis", "Polizeibericht sorgt für Spott", "警察が犯人を逮捕しました",
     ]  # fmt: skip
     assert headlines(texts) == texts
 
@@ -205,9 +210,10 @@ def test_huge_and_endless_cells():
 
 
 PIECES = [
-    *" \n-–—:/().,!\"'<>&;a1\xa0\xad\x96\x85\u0308\ufffd", " - ", "amp;", "lt;", "gt;", "br", "<b>", "Ã", "¤", "â€",
-    "Zwerg entführt", "Köln", "POL-K: ", "(ots)", "(mb)", "Zeugen gesucht", "Nachtrag", "Nr. 1234", "13.05.",
-    "Pressemitteilung", " zur Meldung ", "47289 ", "Polizei sucht Zeugen", "Update", "140619",
+    *" \n-–—:/().,!\"'<>&;a1\xa0\xad\x96\x85\u0308\ufffd", " - ", "amp;", "lt;", "gt;", "br",
+    "<b>", "Ã", "¤", "â€", "Zwerg entführt", "Köln", "POL-K: ", "(ots)", "(mb)", "Zeugen gesucht",
+    "Nachtrag", "Nr. 1234", "13.05.", "Pressemitteilung", " zur Meldung ", "47289 ",
+    "Polizei sucht Zeugen", "Update", "140619",
 ]  # fmt: skip
 DIRT = st.lists(st.sampled_from(PIECES), max_size=14).map("".join) | st.text(max_size=30)
 

@@ -38,6 +38,7 @@ FILES = {
     "windows.CSV": TABLE.to_csv(index=False, sep=";", lineterminator="\r\n").encode("cp1252"),
     "bom.csv": CSV.encode("utf-8-sig"),
     "titled.csv": f"Schlagzeilen;;;\n;;;\n{CSV};;;\n\n".encode(),
+    "fenced.csv": f"```csv\n{CSV}```\n".encode(),
     "hinted.csv": f"sep=;\n{CSV}".encode(),
     "unicode.txt": TABLE.to_csv(index=False, sep="\t").encode("utf-16"),
     "tabs.tsv": TABLE.to_csv(index=False, sep="\t").encode(),

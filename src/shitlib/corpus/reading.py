@@ -63,6 +63,8 @@ def _load(path: Path) -> pd.DataFrame:
         )
     if not text or text.isspace():
         raise ShitlibError("It is empty.")
+    if text.startswith("```"):  # copied from a chat or a README, with the fence around it
+        text = text.partition("\n")[2].rstrip().removesuffix("```")
     if _XML.match(text) or suffix in (".xml", ".rss", ".rdf", ".atom"):
         from shitlib.corpus import feeds
 
