@@ -48,9 +48,8 @@ def speed() -> None:
     took = seconds(lambda: revisions.find(sightings), repeats=2)
     print(f"{len(sightings):,} sightings: {took:.1f} s, {peak_megabytes():.0f} MB")
     found = revisions.find(sightings)
-    print(
-        f"{found['title_changed'].sum()} titles changed, {(found['title_changed'] & found['running']).sum()} running"
-    )
+    retitled = found[found["title_changed"]]
+    print(f"{len(found):,} items changed, {len(retitled)} in the title, {retitled['running'].sum()} running")
 
 
 if __name__ == "__main__":

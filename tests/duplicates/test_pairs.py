@@ -64,13 +64,16 @@ def test_pairs_equal_brute_force_on_real_titles(real_data):
     ("title", "expected"),
     [
         ("Raumfahrt: Rakete  erfolgreich\ngestartet", "rakete erfolgreich gestartet"),
-        ("Wahl in Musterland: Lange Schlangen", "lange schlangen"),
+        ("Wahl in Musterland: Lange Schlangen am Morgen", "lange schlangen am morgen"),
+        ("Kriminalität:Schüsse im Park: Polizei ermittelt", "schüsse im park: polizei ermittelt"),
+        ("Politik: Bürgermeister: Es bleibt dabei", "es bleibt dabei"),
+        ("Bürger:innen stimmen ab", "bürger:innen stimmen ab"),
         (
             "Das hat hier noch keiner gesehen: Elch im Freibad",
             "das hat hier noch keiner gesehen: elch im freibad",
         ),
         ("+++ Eil +++: Lokales: Brücke gesperrt", "brücke gesperrt"),
-        ("++ Liveticker zur Wahl: Lokale geöffnet ++", "lokale geöffnet"),
+        ("++ Liveticker zur Wahl: Lokale sind geöffnet ++", "lokale sind geöffnet"),
         ("„Große“ Ｓause – »toll«", '"grosse" sause - "toll"'),
         ("Sieg mit 3:1 um 20:15 Uhr", "sieg mit 3:1 um 20:15 uhr"),
         ("C++ gegen C++ im Test", "c++ gegen c++ im test"),

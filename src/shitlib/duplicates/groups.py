@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 
 from shitlib import text
 from shitlib.corpus.table import as_text, parse_dates
-from shitlib.duplicates.search import THRESHOLD, Prefixes, components, prefixes
+from shitlib.duplicates.search import METHOD, THRESHOLD, Prefixes, components, prefixes
 from shitlib.duplicates.shingles import Ints, Shingles, shingle
 from shitlib.errors import ShitlibError
 
-METHOD = 1
 WINDOW_DAYS = 2
 # A newcomer is compared with this many of a group's wordings; with all, a stock phrase would take hours.
 WITNESSES = 5
@@ -61,8 +60,7 @@ def extend(
 ) -> pd.DataFrame:
     """`grouped` followed by the rows of `poll`. Old rows keep their groups; only recent ones are compared."""
     stamp, days = version(threshold, window_days), window(window_days)
-    if "group" not in grouped:
-        raise ShitlibError("The table has no column named group; pass it through duplicates.group first.")
+    old = group_numbers(grouped)
     if grouped.attrs.get("duplicates", stamp) != stamp:
         raise ShitlibError(f"The table was grouped by '{grouped.attrs['duplicates']}', not by '{stamp}'.")
     both = pd.concat([grouped, poll.assign(group=-1)])
@@ -71,12 +69,18 @@ def extend(
     numbers = (
         pd.Series(both["group"].to_numpy(np.int64)).groupby(rows["item"]).transform("max").to_numpy(copy=True)
     )
-    numbers[: len(grouped)] = grouped["group"]
+    numbers[: len(grouped)] = old
     if len(times := rows["seconds"][numbers < 0]):
         far = (rows["seconds"] < times.min() - days * _DAY) | (rows["seconds"] > times.max() + days * _DAY)
         near = np.isin(numbers, numbers[~far | times.isna().any()])
         numbers[near] = _reprints(rows[near], numbers[near], numbers.max() + 1, threshold, days)
     return _stamped(both.assign(group=numbers), stamp)
+
+
+def group_numbers(grouped: pd.DataFrame) -> Ints:
+    if "group" not in grouped:
+        raise ShitlibError("The table has no column named group; pass it through duplicates.group first.")
+    return grouped["group"].to_numpy(np.int64)
 
 
 def headlines(table: pd.DataFrame) -> pd.Series:

@@ -16,6 +16,7 @@ from shitlib import text
 from shitlib.duplicates.shingles import Ints, Shingles, chunks, shingle
 from shitlib.errors import ShitlibError
 
+METHOD = 1
 THRESHOLD = 0.7
 MAX_PAIRS = 20_000_000
 # Rounding may let a candidate too many through, but must never lose one.
@@ -75,7 +76,9 @@ def pairs(
     one, other, jaccard = map(np.concatenate, zip(*found, strict=True))
     left, right, origin = _titles_of(shingles.wording, copies, one, other)
     order = np.argsort(left * len(shingles.wording) + right)
-    return pd.DataFrame({"left": left[order], "right": right[order], "jaccard": jaccard[origin[order]]})
+    listed = pd.DataFrame({"left": left[order], "right": right[order], "jaccard": jaccard[origin[order]]})
+    listed.attrs["duplicates"] = f"duplicates {METHOD}, threshold {threshold:g}"
+    return listed
 
 
 def components(shingles: Shingles, early: Prefixes, threshold: float) -> Ints:

@@ -1,13 +1,13 @@
 """Titles as sets of word trigrams."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from shitlib import text
 from shitlib.duplicates.titles import normalise
@@ -59,17 +59,31 @@ def chunks(costs: Ints) -> Iterator[slice]:
     return map(slice, starts, [*starts[1:], len(costs)])
 
 
-def shingle(texts: Iterable[str | None]) -> Shingles:
-    titles = normalise(texts)
+def jaccard(
+    texts: Iterable[str | None], left: ArrayLike, right: ArrayLike, *, skip: Collection[str] = ()
+) -> NDArray[np.float64]:
+    """Of the texts at the positions `left` with those at `right`; NaN where either is blank."""
+    shingles = shingle(texts, skip)
+    one, other = (shingles.wording[np.asarray(side, np.int64)] for side in (left, right))
+    both = (one >= 0) & (other >= 0)
+    scores = np.full(len(both), np.nan)
+    scores[both] = shingles.jaccard(one[both], other[both])
+    return scores
+
+
+def shingle(texts: Iterable[str | None], skip: Collection[str] = ()) -> Shingles:
+    spellings: dict[str, int] = {}
+    spelling = np.array([spellings.setdefault(one, len(spellings)) for one in text.strings(texts)], np.int64)
+    titles = normalise(spellings, skip=skip)
     words = text.split(titles)
     wording, first = _wordings(titles, words)
     counts = words.sizes[first]
     distinct = text.Hashed(words.hashes[text.ranges(words.offsets[first], counts)], text.offsets(counts))
-    trigrams = text.ngrams(distinct, WORDS)
+    grams = text.ngrams(distinct, WORDS)
 
     # Sorting by trigram, then owner, brings repeats within a title together and counts titles per trigram.
-    owners, span = trigrams.owners, len(first) + 1
-    trigram, owners = np.divmod(_distinct(pd.factorize(trigrams.hashes)[0] * span + owners), span)
+    owners, span = grams.owners, len(first) + 1
+    trigram, owners = np.divmod(_distinct(pd.factorize(grams.hashes)[0] * span + owners), span)
     frequency = np.bincount(trigram)
     common = np.flatnonzero(frequency > 1)
     rank = np.full(len(frequency), -1)
@@ -78,7 +92,7 @@ def shingle(texts: Iterable[str | None]) -> Shingles:
     span = len(common) + 1
     shared = np.sort(owners[kept] * span + rank[trigram[kept]]) % span
     sizes, counts = (np.bincount(some, minlength=len(first)) for some in (owners, owners[kept]))
-    return Shingles(wording, sizes, shared, text.offsets(counts))
+    return Shingles(wording[spelling], sizes, shared, text.offsets(counts))
 
 
 def _distinct(values: Ints) -> Ints:

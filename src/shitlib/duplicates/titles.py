@@ -1,7 +1,7 @@
 """What is left of a title once the outlet's own framing is gone."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 import pandas as pd
 
@@ -9,8 +9,13 @@ from shitlib import text
 
 _MARKS = {'"': "„“”‟«»‹›‚‘’‛'`", "-": "‐‑‒–—―−"}
 _PLUS_BOX = re.compile(r"(?<![\w+])\+{2,}(?!\+).{0,300}?\+{2,}:?")
-# Up to four words: anything longer is a sentence of its own, and part of the news.
-_SECTION = re.compile(r"(?:[^ :]{1,40} ){0,3}[^ :]{1,40} ?: (?=\W*\w)")
+# Scraped pages omit the space after the colon, but `3:1`, `https://` and `Bürger:innen` are no sections.
+_COLON = r" ?:(?: |(?!(?<=\d:)\d|/|innen|(?:in|r|n)\b))"
+# One word, or up to four if three follow: a longer head, or a shorter rest, makes the head the news itself.
+# All leading sections go, since an outlet puts its own before an agency's title that may have one already.
+_SECTION = re.compile(
+    rf"(?:[^ :]{{1,40}}+(?:{_COLON}(?=\W*+\w)|(?: [^ :]{{1,40}}+){{1,3}}+{_COLON}(?=(?:\W*+\w++){{3}})))++"
+)
 _WORD = re.compile(r"\w")
 
 
@@ -45,7 +50,7 @@ def _without_box(title: str) -> str:
 
 def _section(titles: list[str]) -> list[str]:
     match = _SECTION.match
-    return [t[found.end() :] if ": " in t and (found := match(t)) else t for t in titles]
+    return [t[found.end() :] if ":" in t and (found := match(t)) else t for t in titles]
 
 
 RULES: dict[str, Callable[[list[str]], list[str]]] = {
@@ -58,7 +63,7 @@ RULES: dict[str, Callable[[list[str]], list[str]]] = {
 }
 
 
-def normalise(texts: Iterable[str | None], *, skip: Iterable[str] = ()) -> list[str]:
+def normalise(texts: Iterable[str | None], *, skip: Collection[str] = ()) -> list[str]:
     """Titles as they are compared, by all `RULES` not named in `skip`. Only a blank title becomes empty."""
     titles = text.strings(texts)
     for name, rule in RULES.items():

@@ -54,9 +54,10 @@ def versions(sightings: pd.DataFrame) -> pd.DataFrame:
 
 
 def rates(sightings: pd.DataFrame, found: pd.DataFrame | None = None) -> pd.DataFrame:
-    """Per outlet: `items`, titles `revised`, `running` updates, and the revised `share` (95% from `low` to `high`).
+    """Per outlet: `items`, titles `revised`, `running` updates, and the revised `share`.
 
-    This is no ranking: an outlet that gives a retitled item a new identity seems never to revise.
+    `low` and `high` bound the share at 95%. This is no ranking: an outlet that gives a retitled item a new
+    identity seems never to revise.
     """
     found = find(sightings) if found is None else found
     retitled = found[found["title_changed"]]

@@ -6,7 +6,8 @@ from shitlib import text
 
 _PAYWALL = (
     r"(?:SZ|Spiegel|SPIEGEL|Bild|BILD|Welt|WELT|Stern|stern|RND|NOZ|MZ|WAZ) ?(?:[Pp]lus|PLUS)(?![a-zäöü])"
-    r"|(?:[ZSFHT]\+(?![A-Z]\b)|(?:FAZ|SZ|RP|RND|Spiegel|SPIEGEL|heise|ZEIT)\+)(?!\+)(?: ?\(abopflichtiger Inhalt\))?"
+    r"|(?:[ZSFHT]\+(?![A-Z]\b)|(?:FAZ|SZ|RP|RND|Spiegel|SPIEGEL|heise|ZEIT)\+)(?!\+)"
+    r"(?: ?\(abopflichtiger Inhalt\))?"
 )
 # Scraped pages glue a genre label to the title that follows it.
 _GENRES = "Meinung|Live|Exklusiv|News|Update|Tests|Hintergrund|Ratgeber|Alert|Video|Podcast|SZ Magazin"
@@ -16,7 +17,7 @@ _PIECES = re.compile(
     rf" • (?:Das Beste aus )?(?:{_PAYWALL})(?: ?Empfehlung)?"
     rf"|[ |•–-]{{1,3}}[(\[]?(?:{_PAYWALL})[)\]]?$"
     r"| Zur Merkliste hinzufügen"
-    r"| Vor (?:weniger als )?(?:\d+|eine[mr]) (?:Minuten?|Stunden?|Tag(?:en)?)$"
+    r"| Vor (?:weniger als )?(?:\d+|eine[mr]) (?:Min(?:uten?)?|Stunden?|Tag(?:en)?)$"
     r"|(?: \d\d?\. \w+(?: \d{4})?,)? \d\d[.:]\d\d Uhr •.{0,60}$"
     r"| \d+ Min$"
 )

@@ -74,7 +74,7 @@ def _replacements(page: Iterator[Sighting], shown: dict[str, list[int]]) -> list
         if now != since.keys():
             gone = sorted(since.keys() - now)
             for new in sorted(now - since.keys()) if gone else ():
-                old = max(gone, key=lambda text: ratio(text, new))  # noqa: B023  # used at once
+                old = max(gone, key=lambda text: ratio(text, new))
                 found.append((time, old, new))
                 if shown[new][bisect_left(shown[new], since[old])] <= before:
                     side_by_side.add(frozenset((old, new)))

@@ -6,7 +6,8 @@ from itertools import pairwise
 from shitlib.revisions.kinds import classify, folded, head, numbers
 
 _TICKER = re.compile(
-    r"(?i:\b(?:live|news)[- ]?(?:blog|ticker|update)|(?<![sS])ticker\b|\wsticker:|\blive ?:|^live [-–|]|live verfolgen)"
+    r"(?i:\b(?:live|news)[- ]?(?:blog|ticker|update)|(?<![sS])ticker\b|\wsticker:"
+    r"|\blive ?:|^live [-–|]|live verfolgen)"
     r"|^Live(?=[A-ZÄÖÜ])|(?<![\w+])\+\+(?!\+* ?(?i:eil|breaking|exklusiv)).{0,300}[^+]\+\+"
 )
 _TICKER_URL = re.compile(r"(?:live|news)-?(?:blog|ticker)|[/-]ticker[/.-]", re.I)
