@@ -10,6 +10,7 @@ from email.message import Message
 from email.utils import parsedate_to_datetime
 from functools import cached_property
 from importlib.metadata import version
+from itertools import accumulate
 from typing import Any
 from urllib.parse import quote, urljoin, urlsplit
 
@@ -17,6 +18,7 @@ import requests
 import urllib3
 import webencodings
 from bs4.dammit import EncodingDetector, UnicodeDammit
+from selectolax.lexbor import LexborHTMLParser
 
 from shitlib.errors import ShitlibError
 
@@ -27,6 +29,12 @@ DEADLINE = 120.0  # seconds for a whole body
 LONGEST_WAIT = 600.0
 MAX_BYTES = 16 * 2**20  # after decompression
 MAX_REDIRECTS = 5
+MAX_DEPTH = 5_000
+
+# Any tag but those that need no end tag.
+_NESTING = re.compile(
+    r"(?i)<(/?)(?!(?:br|hr|img|meta|link|input|source|wbr|li|p|t[dhr]|d[dt]|option)\b)[a-z][^<>]*+(?<!/)>"
+)
 
 clock: Any = time  # tests put in one that does not wait
 _last_request: dict[str, float] = {}  # per site, shared by all clients of this process
@@ -46,12 +54,22 @@ class Response:
     @cached_property
     def text(self) -> str:
         """Servers lie about the charset, but bytes that are valid UTF-8 hardly ever mean anything else."""
+        if not self.body:
+            return ""
         header = Message()
         header["content-type"] = self.headers.get("content-type", "")
         labels = header.get_content_charset(), EncodingDetector.find_declared_encoding(self.body, True)
         named = [found.codec_info.name for label in labels if (found := webencodings.lookup(label or ""))]
         decoded = UnicodeDammit(self.body, ["utf-8"], user_encodings=[*named, "windows-1252", "latin-1"])
-        return (decoded.unicode_markup or "") if self.body else ""
+        return decoded.unicode_markup or ""
+
+    def tree(self) -> LexborHTMLParser:
+        """A new tree of the page. The parser's time grows with the square of the depth, hence the limit."""
+        if self.text.count("<") > 2 * MAX_DEPTH:
+            depths = accumulate(-1 if closes else 1 for closes in _NESTING.findall(self.text))
+            if max(depths, default=0) > MAX_DEPTH:
+                raise ShitlibError(f"{self.url} nests its elements deeper than the limit of {MAX_DEPTH:,}.")
+        return LexborHTMLParser(self.text)
 
     @property
     def ok(self) -> bool:
@@ -59,7 +77,8 @@ class Response:
 
     @property
     def is_html(self) -> bool:
-        return bool(re.match(r"\s*<", self.text) and re.search("(?i)<(html|head|body)", self.text[:4096]))
+        root = re.search(r"(?i)<(?:(html|head|body)|rss|feed|rdf:rdf)[\s>]", self.text[:4096])
+        return bool(root and root[1] and self.text.lstrip().startswith("<"))
 
     @property
     def redirect(self) -> str | None:

@@ -2,25 +2,19 @@
 
 import hashlib
 from dataclasses import asdict, dataclass, field
-from datetime import date, datetime
-from zoneinfo import ZoneInfo
+from datetime import date
 
 from tqdm import tqdm
 
 from shitlib import web
-from shitlib.collect.pager import Pager, PagerError, direction
+from shitlib.collect.pager import Pager, Loop, direction
 from shitlib.collect.pages import LayoutError, Page
 from shitlib.collect.shelf import Shelf
-from shitlib.collect.source import DAY, Listing
+from shitlib.collect.source import DAY, Listing, today
 from shitlib.collect.visit import Visit
-from shitlib.corpus.table import TIME_ZONE
 
 GRACE = 2 * DAY  # a window is final once it has been read this long after its last day
 LANDMARKS = 20
-
-
-def today() -> date:
-    return datetime.fromtimestamp(web.clock.time(), ZoneInfo(TIME_ZONE)).date()
 
 
 def _marks(page: Page) -> list[str]:
@@ -37,6 +31,20 @@ class Bookmark:
     reached: str = ""  # the day that the page `last` has got to
     ended: bool = False
     final: bool = False
+
+    def advance(self, page: Page) -> None:
+        if page.published.empty:
+            return
+        # A quartile, as one pinned or misdated row must not end the crawl.
+        reached = page.published.quantile(0.75).date().isoformat()
+        if not self.direction:
+            # Some lists put the newest day first but run forwards within it, so rising takes two pages to show.
+            inside, across = (
+                direction(page),
+                self.reached and (reached > self.reached) - (reached < self.reached),
+            )
+            self.direction = -1 if -1 in (inside, across) else int(inside == across == 1)
+        self.reached = reached if self.direction <= 0 else page.published.quantile(0.25).date().isoformat()
 
 
 class Crawl:
@@ -79,14 +87,14 @@ class Crawl:
         began = today()
         mark = Bookmark(**asdict(self.bookmarks.get(web.path(listing.url), Bookmark())))
         try:
-            if mark.top and mark.direction <= 0:
+            if mark.top:
                 self._catch_up(listing, mark)
             # Only a list that runs newest first is sure to have nothing new at its end.
             unread = not (mark.ended and mark.direction < 0) and not self._past_bounds(mark)
             if unread and self._go_on(listing, mark):
                 self._catch_up(listing, mark)
-        except PagerError:
-            self._save(listing, Bookmark())
+        except Loop:
+            self._save(listing, Bookmark())  # it points into the loop
             raise
         if mark.ended and listing.last and began > listing.last + GRACE:
             mark = Bookmark(ended=True, final=True)
@@ -122,12 +130,7 @@ class Crawl:
             seen.update(page.keys)
             mark.top = mark.top or _marks(page)[:LANDMARKS]
             mark.last, mark.ended = web.path(page.url), False
-            mark.direction = mark.direction or direction(page)
-            # A quartile, as one pinned or misdated row must not end the crawl.
-            if len(page.published):
-                mark.reached = (
-                    page.published.quantile(0.25 if mark.direction > 0 else 0.75).date().isoformat()
-                )
+            mark.advance(page)
             self._save(listing, mark)
             if self._past_bounds(mark):
                 return moved

@@ -1,23 +1,25 @@
 """From one page of a listing to the next, without looping and without stopping short."""
 
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import nullcontext
 from urllib.parse import parse_qsl, urlsplit
 
-from shitlib.collect.pages import LayoutError, Page
+from shitlib.collect.pages import Blocked, LayoutError, Page
 from shitlib.collect.shelf import Shelf
-from shitlib.collect.source import DAY, Listing
+from shitlib.collect.source import DAY, Listing, today
 from shitlib.collect.visit import Visit, require_ok
 
 MAX_PAGES = 100_000
 # New releases push the list down, so the same rows can fill two pages. Three are no accident.
 MAX_REPEATS = 2
+_COUNTER = re.compile(r"(?i)(?!.*(size|count))(page.*|seite|offset|p)")
 
 
-class PagerError(LayoutError):
-    """The pages do not follow one another as the source says."""
+class Loop(LayoutError):
+    """The pages lead round in a circle."""
 
 
 class Pager:
@@ -44,56 +46,89 @@ class Pager:
     def _numbered(self, url: str) -> str:
         """The address with the next page number."""
         name, parts = str(self.paging.parameter), urlsplit(url)
-        now = dict(parse_qsl(parts.query)).get(name, "")
-        number = (int(now) if re.fullmatch("[0-9]{1,9}", now) else self.paging.first) + self.paging.step
+        number = _number(dict(parse_qsl(parts.query)).get(name), self.paging.first) + self.paging.step
         others = [pair for pair in parts.query.split("&") if pair and name not in dict(parse_qsl(pair))]
         return parts._replace(query="&".join([*others, f"{name}={number}"])).geturl()
 
     def pages(self, listing: Listing, start: str | None = None) -> Iterator[Page]:
         """The pages with rows, from `start` or the first. The next is fetched only when it is asked for."""
         url = start or listing.url
-        page = self._page(url, listing, may_be_missing=url != listing.url)
+        # A bookmark's page may be gone, and that of a window that has just begun may not exist yet.
+        young = listing.first is not None and today() - listing.first < 3 * DAY
+        page = self._page(url, listing, may_be_missing=url != listing.url or young)
         visited, contents = {url}, Counter[int]()
         while page:
             contents[content := hash(tuple(page.keys))] += 1
             if contents[content] > MAX_REPEATS or len(visited) > MAX_PAGES:
-                raise PagerError(f"The pager loops: {url} shows the same rows as earlier pages.")
+                raise Loop(f"The pager loops: {url} shows the same rows as earlier pages.")
             self._seen.update(map(hash, page.keys))
             yield page
             if linked := self.paging.next and page.link(self.paging.next):
                 if linked in visited:
-                    raise PagerError(f"The pager loops: {url} leads back to {linked}.")
+                    raise Loop(f"The pager loops: {url} leads back to {linked}.")
                 following = self._page(linked, listing)
                 if not following:
-                    raise PagerError(
+                    raise LayoutError(
                         f"{url} links to a next page, but {linked} has no rows; try again later."
                     )
                 url, page = linked, following
             else:
-                url, page = self._unlinked(page, listing)
+                page = self._unlinked(page, listing)
+                url = page.url if page else url
             visited.add(url)
 
-    def _unlinked(self, page: Page, listing: Listing) -> tuple[str, Page | None]:
+    def _unlinked(self, page: Page, listing: Listing) -> Page | None:
         """Without a next link, count on if the source says so, and make sure that an end is the end."""
-        short, onward = len(page) < self._longest, next(page.onward(), None)
+        onward, short = self.onward(page, listing), len(page) < self._longest
         if self.paging.parameter and not self.paging.next:
-            url = self._numbered(page.url)
-            following = self._page(url, listing, may_be_missing=True)
+            pager_shown = any(f"{self.paging.parameter}=" in link for link, _ in page.links())
+            looks_last = not onward and (short or pager_shown)
+            beyond = self._beyond(page, listing, looks_last)
             # Some sites answer any number past the end with the last page.
-            if following and (following.keys != page.keys or not short or onward):
-                return url, following
+            if beyond and not (looks_last and beyond.keys == page.keys):
+                return beyond
         elif self.paging.parameter and not short and not onward:
-            beyond = self._page(self._numbered(page.url), listing, may_be_missing=True)
-            # If new releases have pushed rows of this page onto a further one, the end has merely moved.
-            if beyond and set(beyond.keys) & set(page.keys) and beyond.keys != page.keys:
-                return beyond.url, beyond
+            beyond = self._beyond(page, listing, looks_last=True)
+            if beyond and beyond.keys != page.keys and set(beyond.keys) & set(page.keys):
+                return beyond  # new releases have just pushed the end onto a further page
             if beyond and not self._seen.issuperset(map(hash, beyond.keys)):
                 onward = beyond.url
-        if onward:
-            raise PagerError(
+        if onward and (self.paging.next or self.paging.parameter):
+            raise LayoutError(
                 f"The paging has changed: by [paging], the list ends at {page.url}, yet there is {onward}."
             )
-        return page.url, None
+        if onward:
+            warnings.warn(f"The source has no [paging], so {onward} is not read.", stacklevel=2)
+        return None
+
+    def _beyond(self, page: Page, listing: Listing, looks_last: bool) -> Page | None:
+        """The page with the next number. Past a page that looks like the last, it need not be a listing."""
+        try:
+            return self._page(self._numbered(page.url), listing, may_be_missing=True)
+        except LayoutError as error:
+            if not looks_last or isinstance(error, Blocked):
+                raise
+            return None
+
+    def onward(self, page: Page, listing: Listing) -> str | None:
+        """A link that looks like a later page of this listing, whatever the source's selectors say."""
+        start, here = urlsplit(listing.url), urlsplit(page.url)
+        filters = {pair for pair in parse_qsl(start.query) if not _COUNTER.fullmatch(pair[0])}
+        numbers = {self.paging.parameter: str(self.paging.first)} | dict(parse_qsl(here.query))
+        for link, marked in page.links():
+            there = urlsplit(link)
+            pairs = parse_qsl(there.query)
+            if not there.path.startswith(start.path) or not filters <= set(pairs):
+                continue
+            counters = ((n, v) for n, v in pairs if n == self.paging.parameter or _COUNTER.fullmatch(n))
+            later = any(_number(value, 0) > _number(numbers.get(name), 1) for name, value in counters)
+            if marked or (later and there.path == here.path):
+                return link
+        return None
+
+
+def _number(value: str | None, default: int) -> int:
+    return int(value) if value and re.fullmatch("[0-9]{1,9}", value) else default
 
 
 def direction(page: Page) -> int:

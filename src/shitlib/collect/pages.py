@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 from functools import cached_property
-from urllib.parse import parse_qsl, urlsplit
 
 import pandas as pd
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from shitlib import web
 from shitlib.collect.source import Selectors, split_selector
@@ -16,7 +15,6 @@ from shitlib.errors import ShitlibError
 
 FIELDS = ("headline", "url", "published", "teaser", "category", "place", "id")
 EMPTY_NOTE = 200  # characters; a listing that says more than this is not empty
-MAX_DEPTH = 20_000  # unclosed tags; an HTML parser's time grows with their square
 
 _BREAK = "\ue000"
 _BREAKING = "br, p, div, li, h1, h2, h3, h4, script, style"
@@ -31,6 +29,10 @@ Columns = dict[str, list[str | None]]  # None where the selector found nothing
 
 class LayoutError(ShitlibError):
     """The site answered, but not with the list that the source describes."""
+
+
+class Blocked(LayoutError):
+    """The site has shown us a page for unwelcome visitors."""
 
 
 def is_cut(reply: web.Response) -> bool:
@@ -79,10 +81,7 @@ def dates(values: list[str | None], selectors: Selectors) -> pd.Series:
 class Page:
     def __init__(self, reply: web.Response, selectors: Selectors, base: str | None = None) -> None:
         self.reply, self.url, self.selectors, self._base = reply, reply.url, selectors, base
-        text = reply.text
-        if len(text) > 3 * MAX_DEPTH and text.count("<") - 2 * text.count("</") > MAX_DEPTH + _voids(text):
-            raise LayoutError(f"{self.url} leaves more than {MAX_DEPTH:,} tags open, so it is no listing.")
-        self._tree = LexborHTMLParser(text)
+        self._tree = reply.tree()
         for node in self._tree.css(selectors.ignore)[::-1] if selectors.ignore else []:
             node.decompose()
         self._listings = self._tree.css(selectors.listing) if selectors.listing else []
@@ -164,7 +163,7 @@ class Page:
                 return
         self._tree.strip_tags(["script", "style"])
         if not self._listings and (found := _BLOCKED.search(self._tree.text(separator=" "))):
-            raise LayoutError(f"{self.url} is a block page (it says {found[0]!r}); try again later.")
+            raise Blocked(f"{self.url} is a block page (it says {found[0]!r}); try again later.")
         name = "listing" if self.selectors.listing and not self._listings else "row"
         hint = "" if self.selectors.listing else "; if the list is just empty, set the listing selector"
         raise LayoutError(
@@ -178,33 +177,10 @@ class Page:
         target = (node and node.attributes.get(attribute or "href")) or ""
         return web.resolve(self._links_from, target) if target.strip()[:1] not in ("", "#") else None
 
-    def onward(self) -> Iterator[str]:
-        """Links that look like a later page of this list, whatever the source's selectors say."""
-        here = urlsplit(self.url)
-        numbers = dict(parse_qsl(here.query))
+    def links(self) -> Iterator[tuple[str, bool]]:
+        """The links to other pages of this host, and whether each is marked `rel="next"`."""
         for node in self._tree.css("a[href], link[rel=next][href]"):
             href = (node.attributes.get("href") or "").partition("#")[0]
             target = web.resolve(self._links_from, href)
-            if not href or target == self.url or not web.same_host(self.url, target):
-                continue
-            there = urlsplit(target)
-            if (
-                "next" in (node.attributes.get("rel") or "").split()
-                and (there.path, there.query) != here[2:4]
-            ):
-                yield target
-            elif there.path == here.path:
-                for name, value in parse_qsl(there.query):
-                    counts = re.match("(?i)page|seite|offset|p$", name) and re.fullmatch("[0-9]{1,9}", value)
-                    now = numbers.get(name, "1")
-                    if (
-                        counts
-                        and not re.search("(?i)size|count", name)
-                        and now.isdecimal()
-                        and int(value) > int(now)
-                    ):
-                        yield target
-
-
-def _voids(text: str) -> int:
-    return len(re.findall(r"(?i)<(?:br|img|meta|link|input|source|li|p|td|tr|option|!)\b|/>", text))
+            if href and target != self.url and web.same_host(self.url, target):
+                yield target, "next" in (node.attributes.get("rel") or "").split()

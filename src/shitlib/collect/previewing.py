@@ -8,12 +8,11 @@ import pandas as pd
 
 from shitlib import web
 from shitlib.collect import feeds, rows
-from shitlib.collect.archive import today
 from shitlib.collect.pager import Pager
 from shitlib.collect.pages import FIELDS, Page
 from shitlib.collect.scraping import load
 from shitlib.collect.shelf import Stored
-from shitlib.collect.source import Source
+from shitlib.collect.source import Paging, Source, today
 from shitlib.collect.visit import Refused, Visit, client_for
 from shitlib.errors import ShitlibError
 from shitlib.rights import Gate
@@ -94,6 +93,8 @@ def _archive(visit: Visit, result: Preview) -> None:
     result.checks += [_field(first, name) for name in first.columns]
     if listing.first and len(first.published):
         result.checks.append(("window", True, f"the dates fit {listing.first} to {listing.last}"))
+    if visit.source.paging == Paging() and (onward := pager.onward(first, listing)):
+        raise ShitlibError(f"The source has no [paging], but the list goes on at {onward}.")
     for second in islice(walk, 1):
         new = len(set(second.keys) - set(first.keys))
         result.checks.append(("paging", new > 0, f"{new} of the {len(second)} rows on {second.url} are new"))

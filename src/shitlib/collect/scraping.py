@@ -184,7 +184,10 @@ def _from_saved(source: Source, folder: Path, contact: str | None) -> pd.DataFra
             return page
 
         table = _parse(source, paths, read)
-        withheld = visit.withheld(list(table["url"].dropna().unique())) if asked else []
+        links = list(table["url"].dropna().unique()) if asked else []
+        if not source.selectors:
+            visit.ask_publisher(links)
+        withheld = visit.withheld(links) if asked else []
     if not asked:
         why = "its robots.txt is closed or out of reach" if contact else "give a contact to have it asked"
         warnings.warn(

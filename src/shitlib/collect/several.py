@@ -9,8 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from shitlib.collect import scraping
-from shitlib.collect.archive import today
-from shitlib.collect.source import Source, day
+from shitlib.collect.source import Source, day, today
 from shitlib.collect.visit import refusal, require_contact
 from shitlib.corpus.table import complete
 from shitlib.errors import ShitlibError
@@ -28,6 +27,8 @@ def survey(sources: Sequence[Source], contact: str | None = None, offline: bool 
         require_contact(source, contact)
         verdict = scraping.ask(source, contact)
         decision = "refused" if refusal(source, verdict) else "used" if verdict.may_train else "research only"
+        if any(found.signal == "robots.txt" for found in verdict.against("fetch")):
+            decision = "out of reach"
         answers = (getattr(verdict, name) for name in ANSWERS)
         lines.append([source.name, *answers, decision, "; ".join(verdict.reasons)])
     return pd.DataFrame(lines, columns=["source", *ANSWERS, "decision", "evidence"]).set_index("source")

@@ -5,10 +5,11 @@ import re
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 import pandas as pd
 from pydantic import (
@@ -24,7 +25,7 @@ from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from shitlib import web
 from shitlib.corpus.lists import decode
-from shitlib.corpus.table import parse_dates
+from shitlib.corpus.table import TIME_ZONE, parse_dates
 from shitlib.errors import ShitlibError
 
 BUILT_IN = Path(__file__).with_name("sources")
@@ -33,6 +34,10 @@ MAX_BYTES = 2**16
 DAY = timedelta(days=1)
 _PLACEHOLDER = re.compile(r"\{(first|last|after)(?::([^{}]*))?\}")
 _PERIODS = {"day": "D", "week": "W", "month": "M", "year": "Y"}
+
+
+def today() -> date:
+    return datetime.fromtimestamp(web.clock.time(), ZoneInfo(TIME_ZONE)).date()
 
 
 def day(value: Any, end: bool = False) -> date | None:

@@ -19,7 +19,13 @@ def harvest(table: pd.DataFrame) -> Figure:
         span = pd.period_range(periods.min(), periods.max() + 1)
         for name in dated["source"].value_counts().index[:MOST_SOURCES]:
             counts = periods[dated["source"] == name].value_counts().reindex(span[:-1], fill_value=0)
-            axes.stairs(counts.to_numpy(), span.to_timestamp(), label=name.replace("$", r"\$"), linewidth=1.5)
+            axes.stairs(
+                counts.to_numpy(),
+                span.to_timestamp(),
+                label=name.replace("$", r"\$"),
+                baseline=None,
+                linewidth=1.5,
+            )
         axes.legend(loc="upper left")
         axes.margins(y=0.15)
     else:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping
 
 from requests.utils import parse_header_links
-from selectolax.lexbor import LexborHTMLParser
 
 from shitlib import web
 from shitlib.rights import notices, preferences, rsl
@@ -53,7 +52,7 @@ def read(reply: web.Response) -> tuple[list[Evidence], list[str]]:
     if any(hint in lower for hint in _HINTS):
         is_feed = not reply.is_html and _FEED.search(reply.text[:8192])
         where = "feed" if is_feed else "page"
-        for node in LexborHTMLParser(reply.text).css("meta, [rel][href], script[type*='rsl+xml' i]"):
+        for node in reply.tree().css("meta, [rel][href], script[type*='rsl+xml' i]"):
             attributes = node.attributes
             if node.tag == "script":
                 scopes = rsl.parse(node.text(), "inline in the page")

@@ -29,13 +29,15 @@ _LINE = re.compile(
     r"(?:\s*:|\s|$)\s*(.*)"
 )
 _RULE_ON_AGENT_LINE = re.compile(r"(?i)\s(dis)?allow\s*:\s*(\S+)")
+_PATH = ("/", "*")
 
 Rule = tuple[str, str]  # "Allow" or "Disallow", and a path pattern
 
 
 @lru_cache(maxsize=4096)
 def _only(pattern: str) -> Protego:
-    return Protego.parse(f"User-agent: *\nDisallow: {''.join(pattern.split())}")
+    path = "".join(pattern.split())
+    return Protego.parse(f"User-agent: *\nDisallow: {path if path.startswith(_PATH) else '/' + path}")
 
 
 def matches(pattern: str, url: str) -> bool:
@@ -47,7 +49,7 @@ class Rules:
     """The merged groups of one agent. Protego does the matching."""
 
     def __init__(self, rules: Iterable[Rule]) -> None:
-        self.rules = list(rules)
+        self.rules = [(kind, path) for kind, path in rules if path.startswith(_PATH)]
 
     @cached_property
     def _matcher(self) -> Protego:

@@ -109,7 +109,6 @@ def parse(text: str, where: str, embedded: bool = False) -> list[Scope]:
     for content in contents:
         url = content.get("url", "").strip()
         host, pattern = (web.origin(url), web.path(url)) if "://" in url else ("", url or "/")
-        pattern = pattern if pattern[0] in "/*" else f"/{pattern}"
         scopes.append(Scope(host.partition("://")[2].lower(), pattern, tuple(_judge(content, where))))
     return scopes
 

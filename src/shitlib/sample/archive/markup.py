@@ -76,6 +76,6 @@ def page(releases: Sequence[Release], next_page: str | None = None, head: str = 
 
 def feed(releases: Sequence[Release], kind: str, extra: str = "") -> str:
     document, item = _FEEDS[kind]
-    items = "\n".join(item.format(**{name: _text(value) for name, value in r.items()}) for r in releases)
-    xml = '<?xml version="1.0" encoding="UTF-8"?>\n' + document.format(items=items, extra=extra)
-    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", "", xml)
+    cells = ({name: _text(value) for name, value in release.items()} for release in releases)
+    xml = document.format(items="\n".join(map(item.format_map, cells)), extra=extra)
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", "", xml)
