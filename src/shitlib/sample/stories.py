@@ -92,7 +92,7 @@ def write(
 ) -> dict[str, Texts]:
     """The columns `story`, `category`, `headline` and `teaser`. Each event took place the day before."""
     stories, n = catalogue(), len(published)
-    days = published.tz_localize(None).to_numpy().astype("datetime64[D]") - 1
+    days = published.tz_localize(None).to_numpy().astype("datetime64[D]") - np.timedelta64(1, "D")
     months = days.astype("datetime64[M]").astype(np.int64) % 12 + 1
     chosen = np.zeros(n, int)
     for month in range(1, 13):

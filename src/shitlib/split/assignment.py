@@ -120,7 +120,7 @@ def _deal(queue: Ints, sizes: Ints, shares: tuple[float, float]) -> Ints:
 
 
 def _fill(order: Ints, sizes: Ints, wanted: int) -> list[int]:
-    """Bundles from the front of `order`, at least one, whose sizes add up as nearly as they can to `wanted`."""
+    """Bundles from the front of `order`, at least one, whose sizes add up to about `wanted`."""
     order = order[np.argsort(sizes[order] > max(LARGE_BUNDLE * wanted, 2), kind="stable")]
     taken: list[int] = []
     passed: list[int] = []

@@ -18,9 +18,10 @@ RUN = 8
 SHORTEST_QUOTATION = 4
 TEXT_COLUMNS = ("text", "sentence", "headline", "teaser", "before", "after")
 ARTICLE_COLUMNS = ("article", "title", "url")
-BATCH = 2_000  # texts at a time, so that the arrays stay in the processor's cache
+BATCH = 5_000  # texts at a time, so that the arrays stay in the processor's cache
 
-_SENTENCE_END = re.compile(r"[.!?…](?!\w)|[\"„“”«»]")
+_SENTENCE_END = re.compile(r"[.!?…\"„“”«»\n\r](?<!\d\.(?=\d))")
+_LETTER = re.compile(r"[^\W_]")
 _HYPHENATION = re.compile(r"-\r?\n[ \t]*")
 
 Texts = Iterable[str | None] | pd.DataFrame
@@ -81,7 +82,12 @@ class _Side:
             if not fields:
                 raise ShitlibError(f"The {name} table needs one of the columns {', '.join(TEXT_COLUMNS)}.")
         elif isinstance(given, Iterable) and not isinstance(given, dict | bytes):
-            fields = [text.strings(given)]
+            entries = given if isinstance(given, str | pd.Series) else list(given)
+            if nested := set(map(type, entries)) & {tuple, list, dict, bytes}:
+                raise ShitlibError(
+                    f"Each entry of the {name} must be a string, not a {nested.pop().__name__}."
+                )
+            fields = [text.strings(entries)]
         else:
             raise ShitlibError(f"{name} must be a list of texts or a table, not a {type(given).__name__}.")
         self.count = len(fields[0])
@@ -119,25 +125,40 @@ class _Lookup:
 
 
 class _Runs:
-    """Runs of `n` benchmark words. A sieve on the plain sum of a window's hashes spares almost all lookups."""
+    """Runs of benchmark words. A sieve on the sum of their first `width` hashes spares most lookups."""
 
-    def __init__(self, words: text.Hashed, running: Hashes, starts: Ints, items: Ints, n: int) -> None:
-        bits = min((64 * len(starts)).bit_length(), 27)
-        self.n, self.shift, self.sieve = n, np.uint64(64 - bits), np.zeros(2**bits, bool)
-        self.sieve[(running[starts + n] - running[starts]) >> self.shift] = True
-        self.lookup = _Lookup(spans(words, starts, np.full(len(starts), n)), items)
+    def __init__(self, words: text.Hashed, items: Ints, width: int) -> None:
+        lengths = np.minimum(words.sizes[items], RUN)
+        counts = words.sizes[items] - lengths + 1
+        starts = text.ranges(words.offsets[items], counts)
+        self.lookup = _Lookup(spans(words, starts, np.repeat(lengths, counts)), np.repeat(items, counts))
+        self.width, self.bits = width, min((64 * len(starts)).bit_length(), 27)
+        # Each slot has one bit for every length of run that starts with these words.
+        self.sieve = np.zeros(2**self.bits, np.uint8)
+        flags = (1 << (np.repeat(lengths, counts) - 1)).astype(np.uint8)
+        np.bitwise_or.at(self.sieve, self._slots(_running(words))[starts], flags)
 
-    def find(self, words: text.Hashed, running: Hashes) -> tuple[Ints, Ints]:
-        slots = running[self.n :] - running[: -self.n]
-        slots >>= self.shift
-        starts = np.flatnonzero(self.sieve.take(slots.view(np.int64)))
+    def _slots(self, running: Hashes) -> Ints:
+        slots = running[self.width :] - running[: -self.width]
+        slots >>= np.uint64(64 - self.bits)
+        return slots.view(np.int64)
+
+    def find(self, words: text.Hashed, running: Hashes) -> Ints:
+        """Three rows, one column per run found: its text, its benchmark item and its length."""
+        flags = self.sieve.take(self._slots(running))
+        starts = np.flatnonzero(flags != 0)
+        which, bit = np.nonzero(np.unpackbits(flags[starts, None], axis=1, bitorder="little"))
+        starts, lengths = starts[which], bit + 1
         owners = np.searchsorted(words.offsets, starts, side="right") - 1
-        inside = starts + self.n <= words.offsets[owners + 1]
-        return self.lookup.find(spans(words, starts[inside], np.full(inside.sum(), self.n)), owners[inside])
+        inside = np.flatnonzero(starts + lengths <= words.offsets[owners + 1])
+        found, items = self.lookup.find(spans(words, starts[inside], lengths[inside]), inside)
+        return np.stack([owners[found], items, lengths[found]])
 
 
 def _running(words: text.Hashed) -> Hashes:
-    return np.concatenate([np.zeros(1, np.uint64), np.cumsum(words.hashes)])
+    running = np.zeros(len(words.hashes) + 1, np.uint64)
+    np.cumsum(words.hashes, out=running[1:])
+    return running
 
 
 class _Index:
@@ -145,40 +166,37 @@ class _Index:
 
     def __init__(self, texts: list[str]) -> None:
         words = text.words(texts)
-        running, sizes, firsts = _running(words), words.sizes, words.offsets[:-1]
-        worded = np.flatnonzero(sizes)
-        self.whole = _Lookup(spans(words, firsts[worded], sizes[worded]), worded)
-        self.runs = []
-        for n in np.unique(np.minimum(sizes[worded], RUN)).tolist():
-            items = np.flatnonzero(np.minimum(sizes, RUN) == n)
-            counts = sizes[items] - n + 1
-            starts = text.ranges(firsts[items], counts)
-            self.runs.append(_Runs(words, running, starts, np.repeat(items, counts), n))
+        worded = np.flatnonzero(words.sizes)
+        self.whole = _Lookup(spans(words, words.offsets[worded], words.sizes[worded]), worded)
+        widths = np.minimum(words.sizes, SHORTEST_QUOTATION)
+        self.runs = [_Runs(words, np.flatnonzero(widths == w), w) for w in np.unique(widths[worded]).tolist()]
 
     def search(self, texts: list[str]) -> tuple[Ints, Ints]:
         """For the exact check and the 8-gram check, two rows: positions in `texts`, and their items."""
         words = text.words(texts)
         running = _running(words)
-        exact, shared = [], np.zeros((2, 0), np.int64)
-        suspects: set[int] = set()
-        for runs in self.runs:
-            found = np.stack(runs.find(words, running))
-            if runs.n < SHORTEST_QUOTATION:
-                suspects.update(found[0].tolist())
-            elif runs.n < RUN:
-                exact.append(found)
-            else:
-                shared = found
-        pieces = [(at, piece) for at in sorted(suspects) for piece in _sentences(texts[at])]
+        found = np.hstack([np.zeros((3, 0), np.int64), *(runs.find(words, running) for runs in self.runs)])
+        pairs, lengths = found[:2], found[2]
+        shared, quoted = lengths == RUN, (lengths < RUN) & (lengths >= SHORTEST_QUOTATION)
+
+        suspects = np.unique(pairs[0, lengths < SHORTEST_QUOTATION]).tolist()
+        pieces = [(at, piece) for at in suspects for piece in _sentences(texts[at])]
         owners = np.array([at for at, _ in pieces], np.int64)
-        exact.append(np.stack(self.whole.find(wordings([piece for _, piece in pieces]), owners)))
-        long = np.unique(shared[0])
-        exact.append(np.stack(self.whole.find(spans(words, words.offsets[long], words.sizes[long]), long)))
-        return np.concatenate(exact, axis=1), shared
+        sentences = self.whole.find(wordings([piece for _, piece in pieces]), owners)
+
+        touched = np.unique(pairs[0])
+        equal = self.whole.find(spans(words, words.offsets[touched], words.sizes[touched]), touched)
+        return np.hstack([pairs[:, quoted], np.stack(sentences), np.stack(equal)]), pairs[:, shared]
 
 
 def _sentences(whole: str) -> list[str]:
-    return list(dict.fromkeys([*whole.splitlines(), *_SENTENCE_END.split(whole), whole]))
+    """The sentences and lines of a text with several, also joined, since the stop in `Dr. No` ends none."""
+    pieces = _SENTENCE_END.split(whole)
+    if len(pieces) == 1 or (len(pieces) == 2 and not pieces[1]):
+        return []
+    pieces = [piece for piece in pieces if _LETTER.search(piece)]
+    ends = range(len(pieces) + 1)
+    return [" ".join(pieces[end - n : end]) for n in range(1, SHORTEST_QUOTATION) for end in ends[n:]]
 
 
 def _same_article(own: pd.Series, held: pd.Series) -> Ints:
