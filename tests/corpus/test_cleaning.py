@@ -42,7 +42,7 @@ def test_dirt_is_repaired():
         "BÃ¤r stiehlt Ã„pfel", "BÃƒÂ¤r stiehlt Ãƒâ€žpfel", "Bär stiehlt Ã\x84pfel",
         "Ba\u0308r stiehlt A\u0308pfel", "\ufeffBär\x1a stiehlt Äp\xadfel\u200b",
         " Bär\xa0\xa0stiehlt\tÄpfel ", "<p>B<b>ä</b>r</p><p>stiehlt Äpfel",
-        '<img src="a>b.png" alt=x/>Bär <a href=\'x\'>stiehlt</a> Äpfel<!-- c --><script>a<b</script><a href="ht',
+        '<img src="a>b" alt=x/>Bär <a href=\'x\'>stiehlt</a> Äpfel<!--c--><script>a<b</script><a href="ht',
     ]  # fmt: skip
     assert headlines(dirty) == ["Bär stiehlt Äpfel"] * len(dirty)
 

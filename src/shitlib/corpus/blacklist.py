@@ -47,6 +47,10 @@ PLACEHOLDERS = {
 }
 
 _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|\(\?<?[=!]|\(\?>|\*\+|\{\d*,\d+\}|.")
+# What may be absent at the start cannot decide whether a text matches, and only adds states to the automaton.
+_OPTIONAL_START = regex.compile(
+    r"^(?:\(\?:\)(?![?*+{])|(\((?:\\.|\[(?:\\.|[^\]])+\]|[^()\\\[]|(?1))*+\))[?*]\??)+"
+)
 _WIDER = {r"\b": "(?:)", r"\B": "(?:)", r"\w": r"[\w\x{80}-\x{10ffff}]", r"\Z": "$", "(?>": "(?:", "*+": "*"}
 
 
@@ -55,15 +59,28 @@ class Pattern:
     name: str
     origin: str  # "line 3 of blacklist.txt"
     compiled: regex.Pattern[str]
-    timeout: float | None  # reading the clock costs more than most matches, so built-in patterns do without
+    built_in: bool
+
+    @property
+    def opens(self) -> bool:
+        """Whether the pattern is for the start of a text. No built-in one then has another alternative."""
+        return self.compiled.pattern.startswith("^")
 
     @cached_property
     def rule(self) -> Rule:
-        return Rule(self.origin, _trigger(self.compiled.pattern), each(self.delete))
+        if not (self.built_in and self.opens):
+            return Rule(self.origin, _trigger(self.compiled.pattern), each(self.delete))
+        # Most rows open with such a phrase, and there the gap is closed by dropping the separators after it.
+        match = regex.compile(f"(?:{self.compiled.pattern}){_OPENING.pattern}", regex.IGNORECASE).match
+        behead = each(lambda text: text[found.end() :] if (found := match(text)) else text)
+        return Rule(self.origin, _trigger(self.compiled.pattern), behead)
 
     def delete(self, text: str) -> str:
+        timeout = (
+            None if self.built_in else SECONDS_PER_TEXT
+        )  # reading the clock costs more than most matches
         try:
-            matches = list(self.compiled.finditer(text, timeout=self.timeout))
+            matches = list(self.compiled.finditer(text, timeout=timeout))
         except TimeoutError:
             raise ShitlibError(
                 f"The pattern in {self.origin} takes too long on a text; avoid nested repeats such as (a+)+."
@@ -87,8 +104,7 @@ def load(own: str | Path | Iterable[str] | None = None, built_in: bool = True) -
     patterns = list(_built_in()) if built_in else []
     label = Path(own).name if isinstance(own, str | Path) else "the blacklist"
     return patterns + [
-        _compile(entry, entry, f"line {number} of {label}", SECONDS_PER_TEXT)
-        for number, entry in lists.given(own)
+        _compile(entry, entry, f"line {number} of {label}") for number, entry in lists.given(own)
     ]
 
 
@@ -97,11 +113,12 @@ def _built_in() -> list[Pattern]:
     text = BUILT_IN.read_text(encoding="utf-8")
     above = ["", "", *lists.lines(text)]
     return [
-        _compile(e, above[n].lstrip("# "), f"line {n} of the built-in list") for n, e in lists.entries(text)
+        _compile(e, above[n].lstrip("# "), f"line {n} of the built-in list", True)
+        for n, e in lists.entries(text)
     ]
 
 
-def _compile(entry: str, name: str, origin: str, timeout: float | None = None) -> Pattern:
+def _compile(entry: str, name: str, origin: str, built_in: bool = False) -> Pattern:
     for placeholder, meaning in PLACEHOLDERS.items():
         entry = entry.replace(placeholder, meaning)
     try:
@@ -113,7 +130,7 @@ def _compile(entry: str, name: str, origin: str, timeout: float | None = None) -
         raise ShitlibError(
             f"The pattern in {origin} matches empty text; it must ask for at least one character."
         )
-    return Pattern(name, origin, compiled, timeout)
+    return Pattern(name, origin, compiled, built_in)
 
 
 def _trigger(pattern: str) -> str:
@@ -132,7 +149,7 @@ def _trigger(pattern: str) -> str:
             kept.append("*" if token[1] in "0," else "+")
         else:
             kept.append(_WIDER.get(token, token))
-    trigger = "(?i)" + re.sub(r"\(\?P?<\w+>", "(?:", "".join(kept))
+    trigger = "(?i)" + _OPTIONAL_START.sub("", re.sub(r"\(\?P?<\w+>", "(?:", "".join(kept)))
     try:
         pc.match_substring_regex(pa.array([""]), trigger)
     except pa.ArrowInvalid:  # a back-reference, say: every text has to be looked at

@@ -80,6 +80,7 @@ def clean(
     funnel.drop("too short", funnel.rows["headline"].str.len() < shortest)
     funnel.drop("too long", funnel.rows["headline"].str.len() > longest)
     for rule, useless in {
+        "teaser lost letters": lambda teasers: teasers.str.contains("\ufffd", regex=False),
         "teaser only a place": only_places,
         "teaser too short": lambda teasers: teasers.str.len() < MIN_TEASER,
     }.items():
@@ -102,9 +103,7 @@ def _listed(rows: pd.DataFrame, entries: list[str]) -> NDArray[np.bool_]:
 def _rewrite(funnel: Funnel, patterns: Sequence[blacklists.Pattern], max_teaser: int) -> pd.DataFrame:
     """Run the text rules, enter them in the funnel, and return the hits of each pattern."""
     # Patterns for the start of a text hit most rows but look at little of them; the others are the reverse.
-    kinds = [
-        [p.rule for p in patterns if p.compiled.pattern.startswith("^") == first] for first in (True, False)
-    ]
+    kinds = [[p.rule for p in patterns if p.opens == first] for first in (True, False)]
     phrases = [rules[at : at + _STAGE] for rules in kinds for at in range(0, len(rules), _STAGE)]
     cut = repair.shortening(max_teaser)
     stages: dict[str, list[list[Rule]]] = {
@@ -129,7 +128,7 @@ def _rewrite(funnel: Funnel, patterns: Sequence[blacklists.Pattern], max_teaser:
     masks = [changed[pattern.origin] for pattern in patterns if pattern.origin in changed]
     funnel.count("blacklist", int(np.any(masks, axis=0).sum()))
     funnel.drop("endless markup or phrases", changed["unsettled"])
-    counts = [(p.name, p.origin, p.timeout is None, int(changed[p.origin].sum())) for p in patterns]
+    counts = [(p.name, p.origin, p.built_in, int(changed[p.origin].sum())) for p in patterns]
     return pd.DataFrame(counts, columns=["pattern", "origin", "built_in", "rows"])
 
 
