@@ -8,6 +8,7 @@ import argparse
 import gzip
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 from urllib.parse import urljoin
 
 import pandas as pd
@@ -53,7 +54,7 @@ def text_of(path: Path) -> str:
     return gzip.decompress(path.read_bytes()).partition(b"\n")[2].decode()
 
 
-def as_table(rows: list[dict[str, str | None]]) -> pd.DataFrame:
+def as_table(rows: list[dict[str, Any]]) -> pd.DataFrame:
     table = pd.DataFrame(rows)
     links = [urljoin(SOURCE.home, link) for link in table["url"]]
     return table.assign(url=links, published=pd.to_datetime(table["published"], utc=True)).drop_duplicates(

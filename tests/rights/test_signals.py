@@ -105,11 +105,7 @@ def test_rsl_inline_and_in_a_feed(check):
             1,
         ),
         (
-            {
-                "files": {
-                    TDMREP: '[{"location":"/","tdm-reservation":1},{"location":"/n","tdm-reservation":0}]'
-                }
-            },
+            {"files": {TDMREP: '[{"tdm-reservation":1},{"location":"/n","tdm-reservation":0}]'}},
             0,
         ),
         ({"files": {TDMREP: '{"tdm-reservation": "1"}'}}, 0),

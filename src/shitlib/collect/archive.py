@@ -7,7 +7,7 @@ from datetime import date
 from tqdm import tqdm
 
 from shitlib import web
-from shitlib.collect.pager import Pager, Loop, direction
+from shitlib.collect.pager import Loop, Pager, direction
 from shitlib.collect.pages import LayoutError, Page
 from shitlib.collect.shelf import Shelf
 from shitlib.collect.source import DAY, Listing, today
@@ -35,16 +35,13 @@ class Bookmark:
     def advance(self, page: Page) -> None:
         if page.published.empty:
             return
-        # A quartile, as one pinned or misdated row must not end the crawl.
-        reached = page.published.quantile(0.75).date().isoformat()
+        # Quartiles, as one pinned or misdated row must not end the crawl.
+        early, late = (f"{moment:%Y-%m-%d}" for moment in page.published.quantile([0.25, 0.75]))
         if not self.direction:
-            # Some lists put the newest day first but run forwards within it, so rising takes two pages to show.
-            inside, across = (
-                direction(page),
-                self.reached and (reached > self.reached) - (reached < self.reached),
-            )
+            # Some lists put the newest day first but run forwards within it, so rising needs two pages.
+            inside, across = direction(page), self.reached and (late > self.reached) - (late < self.reached)
             self.direction = -1 if -1 in (inside, across) else int(inside == across == 1)
-        self.reached = reached if self.direction <= 0 else page.published.quantile(0.25).date().isoformat()
+        self.reached = early if self.direction > 0 else late
 
 
 class Crawl:

@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -34,7 +35,7 @@ def of_archive(source: Source, replies: Iterable[Stored]) -> pd.DataFrame:
             columns[name] += values
     published = pages.dates(columns.pop("published", [None] * len(runs)), source.selectors)
     first = _first_seen(source.name, columns, published.astype("int64").tolist(), runs)
-    table = pd.DataFrame({name: pd.array(values, dtype="str") for name, values in columns.items()})
+    table = pd.DataFrame(columns, dtype="str")
     table = table.assign(published=published).iloc[list(first.values())]
     table = table.assign(id=list(first), source=source.name)
     # Ties go by id, so that the order does not depend on how the crawl went.
@@ -77,7 +78,7 @@ def of_feed(source: Source, replies: Iterable[Stored], start: int = 0) -> pd.Dat
         tables.append(
             table.assign(
                 id=[_hash(f"{source.name} {number} {known}") for known in table["id"]],
-                url=table["url"].map(lambda link, base=base: web.resolve(base, link), na_action="ignore"),
+                url=table["url"].map(partial(web.resolve, base), na_action="ignore"),
                 fetched_at=pd.Timestamp(stored.fetched_at, unit="s", tz="UTC").floor("us"),
             )
         )

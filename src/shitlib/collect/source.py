@@ -103,7 +103,7 @@ class Paging(_Section):
     next: Selector | None = None
     parameter: str | None = None
     first: int = 1
-    step: int = Field(1, gt=0)
+    step: int = Field(default=1, gt=0)
 
 
 class Windows(_Section):
@@ -132,7 +132,7 @@ class Source(_Section):
     credit: str = ""
     research: bool = False
     base: Annotated[str, AfterValidator(web.address)] | None = None
-    delay: float = Field(web.DELAY, ge=0, le=web.LONGEST_WAIT)
+    delay: float = Field(default=web.DELAY, ge=0, le=web.LONGEST_WAIT)
     selectors: Selectors | None = None
     paging: Paging = Paging()
     windows: Windows | None = None

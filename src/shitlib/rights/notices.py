@@ -6,10 +6,11 @@ from itertools import groupby
 
 from shitlib.rights.verdict import ANY_AI, TRAIN, Evidence
 
-LAW = re.compile(r"(?i)(?<![\w./-])44 ?b(?![\w/-])|nutzungs-?vorbehalt|tdm-?vorbehalt")
+LAW = re.compile(r"(?i)(?<![\w./-])44 ?b(?![\w/-])|44 ?b.{0,20}urh|nutzungs-?vorbehalt|tdm-?vorbehalt")
 _TOPIC = re.compile(
     r"(?i)data[- ]?mining|datenmining|\b(tdm|ai|ki|llms?)\b|2019/790|machine[- ]learning|language models?"
-    r"|artificial intelligence|maschinelle\w* lernen|nstliche\w* intelligenz|sprachmodell"
+    r"|\bmine data|data[- ]?mine\b|artificial intelligence"
+    r"|maschinelle\w* lernen|nstliche\w* intelligenz|sprachmodell"
 )
 # Umlauts are often damaged or spelt out, hence \S{1,2}.
 _REFUSAL = re.compile(
@@ -23,8 +24,8 @@ _REFUSAL = re.compile(
 _WAIVER = re.compile(
     r"(?i)\b(not|no|kein\w*|ohne) (\w+ )?(reserv|(nutzungs)?vorbehalt|restrict|prohibit)"
     r"|nicht vor(behalten)?\b|(does|do) not apply|gilt nicht|verzichte"
-    r"|content[- ]signal"  # the customary preamble explains that signal, and reserves nothing itself
 )
+_PREAMBLE = re.compile(r"(?i)content[- ]signal")  # it explains that signal, and reserves nothing itself
 _INPUT = re.compile(r"(?i)\brag\b|retrieval[- ]augmented|grounding|\b[ak]i[- ](input|eingabe)")
 _EXCEPTION = re.compile(r"(?i)except|ausgenommen|ausnahme|(is|are|remains?) (permitted|allowed)|\bbut\b")
 
@@ -37,7 +38,8 @@ def in_text(text: str, where: str) -> Iterator[Evidence]:
         reserves = (
             input_too or LAW.search(sentence) or (_TOPIC.search(sentence) and _REFUSAL.search(sentence))
         )
-        if reserves and not _WAIVER.search(sentence):
+        explains = _PREAMBLE.search(sentence) and not LAW.search(sentence)
+        if reserves and not explains and not _WAIVER.search(sentence):
             found.setdefault(ANY_AI if input_too else TRAIN, sentence)
     for forbids, sentence in found.items():
         yield Evidence("Notice in a comment", where, f'"{sentence}"', forbids)

@@ -55,12 +55,12 @@ class Archive(Server):
             "windows": {"size": "year", "first": min(days), "last": max(days)},
             "selectors": real["selectors"] | {"id": "@data-id", "keep_spaces": True},
         }
-        return collect.Source(**real | practice | changes)
+        return collect.Source.model_validate(real | practice | changes)
 
     def feed(self, kind: str = "rss", **changes: Any) -> collect.Source:
         path = next(path for path, its_kind in FEEDS.items() if its_kind == kind)
         values = {"name": f"invented-{kind}", "url": self.url + path, "delay": 0, "terms": TERMS}
-        return collect.Source(**values | changes)
+        return collect.Source.model_validate(values | changes)
 
     def respond(self, request: Request) -> Reply:
         address, policy = urlsplit(request.path), self.policy

@@ -55,11 +55,11 @@ def _div(name: str, value: Any) -> str:
 
 
 def row(release: Release) -> str:
-    published = release["published"]
+    published, link = release["published"], _text(web.path(release["url"]))
     return (
         f'<div class="views-row" data-id="{_text(release["id"])}"><div class="press-list">'
         f'<div class="row-wrapper"><div class="fields-wrapper">{_div("field-category", release["category"])}'
-        f'<h2 class="field-title"><a href="{_text(web.path(release["url"]))}">{_text(release["headline"])}</a>'
+        f'<h2 class="field-title"><a href="{link}">{_text(release["headline"])}</a>'
         f'</h2><div class="date-time"><time datetime="{published.isoformat()}">'
         f"{published:%d.%m.%Y | %H:%M}</time> Uhr</div>{_div('field-teaser', release['teaser'])}"
         f"{_div('combined-location', release.get('place'))}</div></div></div></div>"
