@@ -1,0 +1,205 @@
+"""Finding the stretches of text that point to a person or a place."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from shitlib.errors import ShitlibError
+from shitlib.privacy import invent, lexicon, patterns, rules, tokens, words
+from shitlib.privacy.traits import NOTHING, Judge, Traits, ending, fold
+
+NAMES = ("person", "place", "demonym", "street", "address", "spot")
+CONTACTS = ("phone", "email", "link", "plate")
+KINDS = (*NAMES, *CONTACTS, "house", "postcode", "road", "age", "date", "addition", "doubt", "keep")
+RULES = [(kind, variant) for kind, rule in rules.RULES for variant in tokens.parse(rule)]
+LITERALS = {word for _, rule in rules.RULES for word in tokens.literals(rule)}
+CHARACTERS_AT_ONCE = 1_500_000
+WORDS_REMEMBERED = 500_000
+
+
+class Span(NamedTuple):
+    text: int  # which of the texts
+    start: int
+    end: int
+    kind: str
+    word: str  # the word that decides the replacement: Halle in "Halle (Saale)"
+    traits: Traits
+    before: str  # the token before the span
+
+
+class Detector:
+    """Knows the lexicon, the rules and a user's lists."""
+
+    def __init__(self, persons: Iterable[str], places: Iterable[str], keep: Iterable[str]) -> None:
+        overrides: dict[str, Traits] = {}
+        self.phrases: dict[tuple[str, ...], str] = {}
+        towns = {tuple(map(fold, re.findall(r"[\w-]+|\S", name))) for name in lexicon.load().long_towns}
+        self.phrases |= dict.fromkeys((town for town in towns if len(town) > 1), "place")
+        for kind, entries in (("keep", keep), ("place", places), ("person", persons)):
+            for entry in entries:
+                _, _, codes, vocabulary = tokens.cut(entry)
+                phrase = tuple(fold(vocabulary[code]) for code in codes)
+                if len(phrase) > 1:
+                    self.phrases[phrase] = kind
+                else:
+                    overrides[phrase[0]] = frozenset({kind.upper(), "STRANGE"})
+        self.lengths: dict[tuple[str, ...], set[int]] = {}
+        for phrase in self.phrases:
+            self.lengths.setdefault(phrase[:2], set()).add(len(phrase))
+        self.judge = Judge(LITERALS, overrides, self.lengths)
+        self._judge = lru_cache(WORDS_REMEMBERED)(self.judge)
+
+    def find(self, texts: Sequence[str], per_row: int = 1) -> list[Span]:
+        """The spans of all texts, in order and without overlap. Each `per_row` texts belong together."""
+        found = tokens.Tokens(texts, self._judge, KINDS)
+        origins = found.ends[found.edges]
+        contacts = self._mark_contacts(found, texts, origins)
+        self._mark_phrases(found)
+        for kind, rule in RULES:
+            found.apply(kind, rule)
+        self._mark_repeats(found, per_row)
+
+        marks, number = found.marks, found.kinds
+        at = np.flatnonzero(marks)
+        at = at[~np.isin(marks[at], [number[kind] for kind in (*CONTACTS, "keep")])]
+        # A town with its additions is one span, and so is a date in words.
+        joining = np.where(marks == number["addition"], number["place"], marks)
+        joins = np.isin(joining[at], [number["place"], number["date"]]) & (joining[at] == joining[at - 1])
+        joins &= ~((marks[at] == marks[at - 1]) & found.fit("DATE", at))
+        first, last = at[~joins], at[np.append(~joins[1:], True)[: len(at)]]
+        cores = np.append(at[marks[at] != number["addition"]], len(marks))
+        core = cores[np.searchsorted(cores, first)]
+        first, last, core = first[core <= last], last[core <= last], core[core <= last]
+        owners = found.owners(first)
+        codes = found.codes[core].tolist()
+        spans = map(
+            Span,
+            owners.tolist(),
+            (found.starts[first] - origins[owners]).tolist(),
+            (found.ends[last] - origins[owners]).tolist(),
+            map(KINDS.__getitem__, (marks[core] - 1).tolist()),
+            map(found.vocabulary.__getitem__, codes),
+            map(found.traits.__getitem__, codes),
+            map(found.vocabulary.__getitem__, found.codes[first - 1].tolist()),
+        )
+        return sorted([*spans, *contacts])
+
+    def _mark_contacts(
+        self, found: tokens.Tokens, texts: Sequence[str], origins: tokens.Positions
+    ) -> list[Span]:
+        spans = []
+        for text, start, end, kind in patterns.search(texts):
+            first = found.ends.searchsorted(origins[text] + start, "right")
+            last = found.starts.searchsorted(origins[text] + end)
+            if not found.marks[first:last].any():
+                found.marks[first:last] = found.kinds[kind]
+                start, end = (
+                    int(found.starts[first] - origins[text]),
+                    int(found.ends[last - 1] - origins[text]),
+                )
+                spans.append(Span(text, start, end, kind, texts[text][start:end], NOTHING, ""))
+        return spans
+
+    def _mark_phrases(self, found: tokens.Tokens) -> None:
+        openings = found.where("OPENS")
+        for at in openings[found.fit("CONTINUES", openings + 1)].tolist():
+            pair = tuple(fold(found.vocabulary[code]) for code in found.codes[at : at + 2])
+            for length in self.lengths.get(pair, ()):
+                spelt = [found.vocabulary[code] for code in found.codes[at : at + length]]
+                kind = self.phrases.get(tuple(map(fold, spelt)))
+                if kind == "place" and fold(spelt[0]) in words.CUES["PREFIX"] and spelt[-1].isalpha():
+                    found.mark("addition", np.arange(at, at + length - 1))
+                if kind:
+                    found.mark(kind, np.arange(at, at + length))
+
+    def _mark_repeats(self, found: tokens.Tokens, per_row: int) -> None:
+        """A word that is a name once in a row is that name throughout the row."""
+        for kind, slot in (("person", "CAP&!ARTICLE|AT"), ("place", "CAP&TOWN|STRANGE|VILLAGE&!KEEP")):
+            named = found.where(f"@{kind}")
+            named = named[found.fit(slot, named)]
+            stems = {code: fold(found.vocabulary[code]) for code in np.unique(found.codes[named]).tolist()}
+            numbers = {stem: number for number, stem in enumerate(stems.values(), 1)}
+            numbers = {stem + "s": number for stem, number in numbers.items()} | numbers
+            same = np.array([numbers.get(word.casefold(), 0) for word in found.vocabulary])[found.codes]
+            others = np.flatnonzero(same)
+            others = others[(found.marks[others] == 0) & found.fit("CAP", others)]
+            if kind == "place":
+                others = others[found.fit(rules.NO_ARTICLE, others - 1)]
+            keys = [found.owners(at) // per_row * (len(stems) + 1) + same[at] for at in (others, named)]
+            found.mark(kind, others[np.isin(*keys)])
+
+
+def entries(names: Iterable[str], argument: str) -> tuple[str, ...]:
+    """A user's list, tidied and in a fixed order."""
+    if isinstance(names, str | bytes) or not isinstance(names, Iterable):
+        raise ShitlibError(f"`{argument}` takes a list of names, such as ['Kalk', 'Steele'].")
+    return tuple(sorted({" ".join(str(name).split()) for name in names if pd.notna(name)} - {""}))
+
+
+@lru_cache(4)
+def detector(persons: tuple[str, ...], places: tuple[str, ...], keep: tuple[str, ...]) -> Detector:
+    return Detector(persons, places, keep)
+
+
+def batches(sizes: Iterable[int]) -> Iterator[slice]:
+    """Runs of rows that hold about `CHARACTERS_AT_ONCE` characters, which bounds the memory."""
+    filled = np.cumsum(np.fromiter(sizes, np.int64) + 1) // CHARACTERS_AT_ONCE
+    bounds = [0, *(np.flatnonzero(np.diff(filled)) + 1).tolist(), len(filled)]
+    return map(slice, bounds, bounds[1:])
+
+
+def spans(
+    texts: Iterable[str | None],
+    persons: Iterable[str] = (),
+    places: Iterable[str] = (),
+    keep: Iterable[str] = (),
+) -> list[list[Span]]:
+    """For each text, everything that pseudonymising would replace or, with the kind `doubt`, reject."""
+    if isinstance(texts, str):
+        raise ShitlibError("Give a list of texts, not a single text.")
+    filled = [text if isinstance(text, str) else "" for text in texts]
+    finder = detector(entries(persons, "persons"), entries(places, "places"), entries(keep, "keep"))
+    found: list[list[Span]] = [[] for _ in filled]
+    for batch in batches(map(len, filled)):
+        for span in finder.find(filled[batch]):
+            found[batch.start + span.text].append(span)
+    return found
+
+
+def real_names(
+    texts: Iterable[str | None],
+    invented: Iterable[str] = (),
+    *,
+    persons: Iterable[str] = (),
+    places: Iterable[str] = (),
+    keep: Iterable[str] = (),
+) -> list[list[str]]:
+    """For each text, the words that name a real person or place, and real contact data.
+
+    The names that `pseudonymise` invents do not count, nor do those in `invented`.
+    """
+    ours = _invented(entries(invented, "invented"))
+    return [
+        [span.word for span in found if _is_real(span, ours)] for found in spans(texts, persons, places, keep)
+    ]
+
+
+_invented = lru_cache(4)(invent.forms)
+_STEMS = tuple(invent.STREET_STEMS.casefold().split())
+
+
+def _is_real(span: Span, ours: frozenset[str]) -> bool:
+    word = fold(span.word)
+    if span.kind in CONTACTS:
+        return not (
+            span.word.startswith((invent.AREA_CODE, invent.PLATE_DISTRICT)) or word.endswith(invent.DOMAIN)
+        )
+    if span.kind not in NAMES or word in ours:
+        return False
+    if word.startswith(_STEMS) and not span.traits & {"TOWN", "LAST"}:
+        return not (ending(word, words.STREETS + words.WAYS + words.VENUES) or word.rstrip("-") in _STEMS)
+    return not ("-" in word and word.split("-")[0] in ours and "PLACE" not in span.traits)

@@ -1,0 +1,122 @@
+"""Pseudonymising a whole table: its texts, and every other column that could lead back to the original."""
+
+import secrets
+from collections import Counter
+from collections.abc import Iterable
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from shitlib.corpus.table import COLUMNS, Funnel, Outcome, complete
+from shitlib.errors import ShitlibError
+from shitlib.privacy.detect import Detector, batches, detector, entries
+from shitlib.privacy.replace import Replacer
+
+RULES = {
+    "persons": ("person",),
+    "towns and districts": ("place", "demonym"),
+    "streets": ("street", "address", "spot", "road"),
+    "house numbers and postcodes": ("house", "postcode"),
+    "licence plates": ("plate",),
+    "phone numbers": ("phone",),
+    "e-mail and web addresses": ("email", "link"),
+    "ages": ("age",),
+    "dates": ("date",),
+}
+RULE_OF = {kind: rule for rule, kinds in RULES.items() for kind in kinds}
+DOUBT = "may still name a person"
+SPLITS = ("train", "validation", "test")
+
+
+def pseudonymise(
+    table: pd.DataFrame,
+    key: bytes | str | None = None,
+    *,
+    persons: Iterable[str] = (),
+    places: Iterable[str] = (),
+    keep: Iterable[str] = (),
+    invented: Iterable[str] = (),
+    invented_surnames: Iterable[str] = (),
+) -> Outcome:
+    """Replace persons, places and contact data with invented ones, and shift ages and dates.
+
+    `persons` and `places` add real names, `keep` words that must stay, `invented` towns to draw from.
+    A row's result depends on that row, the lists and `key` alone. Without a key, a random one is used.
+    """
+    if key is not None and not (isinstance(key, bytes | str) and key):
+        raise ShitlibError("The key must be bytes or text, and not empty; leave it out for a random one.")
+    secret = key.encode() if isinstance(key, str) else key or secrets.token_bytes(32)
+    finder = detector(entries(persons, "persons"), entries(places, "places"), entries(keep, "keep"))
+    own = entries(invented, "invented"), entries(invented_surnames, "invented_surnames")
+    replacer = Replacer(secret, finder.judge, *own)
+
+    funnel = Funnel(complete(table))
+    rows = funnel.rows
+    numbers = [replacer.number("row", name) for name in rows["id"].tolist()]
+    texts, changed, doubtful = _rewrite(rows[["headline", "teaser"]], numbers, finder, replacer)
+    for rule in RULES:
+        funnel.count(rule, changed[rule])
+
+    safe = rows[list(COLUMNS)].assign(
+        id=_opaque(rows["id"], "id", replacer),
+        source="source-" + _opaque(rows["source"], "source", replacer).str[:8],
+        category=_categories(rows["category"], finder, replacer),
+        url=pd.Series(index=rows.index, dtype="str").array,
+        **texts,
+    )
+    if "group" in rows:
+        safe["group"] = _opaque(rows["group"], "group", replacer)
+    if "split" in rows and rows["split"].dropna().isin(SPLITS).all():
+        safe["split"] = rows["split"].array
+    funnel.rows = safe
+    funnel.count("other columns", len(safe))
+    funnel.drop(DOUBT, doubtful)
+    return funnel.outcome()
+
+
+def _rewrite(
+    fields: pd.DataFrame, numbers: list[int], finder: Detector, replacer: Replacer
+) -> tuple[dict[str, pd.api.extensions.ExtensionArray], Counter[str], np.ndarray]:
+    """The new columns, the number of rows that each rule changed, and the rows in doubt."""
+    width = fields.shape[1]
+    changed: Counter[str] = Counter()
+    doubtful = np.zeros(len(fields), bool)
+    parts = []
+    sizes = sum(fields[name].str.len().fillna(0).to_numpy(np.int64) for name in fields)
+    with tqdm(total=len(fields), desc="Pseudonymising", unit=" rows", delay=5, leave=False) as progress:
+        for batch in batches(np.asarray(sizes)):
+            texts = fields.iloc[batch].fillna("").to_numpy().ravel().tolist()
+            for row, group in groupby(finder.find(texts, width), lambda span: span.text // width):
+                spans = list(group)
+                kinds = {span.kind for span in spans}
+                if "doubt" in kinds:
+                    doubtful[batch.start + row] = True
+                    continue
+                changed.update({RULE_OF[kind] for kind in kinds})
+                cast: dict[str, str] = {}
+                for at, its in groupby(spans, lambda span: span.text):
+                    texts[at] = replacer.rewrite(texts[at], list(its), numbers[batch.start + row], cast)
+            parts.append(pd.DataFrame({n: texts[i::width] for i, n in enumerate(fields)}, dtype="str"))
+            progress.update(batch.stop - batch.start)
+    new = pd.concat(parts, ignore_index=True)
+    return {name: new[name].mask(fields[name].isna().to_numpy()).array for name in new}, changed, doubtful
+
+
+def _opaque(column: pd.Series, purpose: str, replacer: Replacer) -> pd.Series:
+    """Equal values stay equal and gaps stay gaps, but nothing else can be read from them."""
+    codes, values = pd.factorize(column)
+    labels = pd.array([f"{replacer.number(purpose, str(value)):016x}" for value in values.tolist()], "str")
+    return pd.Series(labels.take(codes, allow_fill=True), index=column.index)
+
+
+def _categories(column: pd.Series, finder: Detector, replacer: Replacer) -> pd.Series:
+    """Read each category in title case, as many come from a lower-case address such as /koeln-kalk."""
+    codes, values = pd.factorize(column)
+    titles = pd.Series(values, dtype="str").str.replace("_", " ").str.title()
+    numbers = [replacer.number("category", title) for title in titles]
+    texts, _, doubtful = _rewrite(titles.to_frame("category"), numbers, finder, replacer)
+    new = pd.Series(texts["category"])
+    new = new.where(new != titles, pd.Series(values, dtype="str")).mask(doubtful)
+    return pd.Series(new.array.take(codes, allow_fill=True), index=column.index)
