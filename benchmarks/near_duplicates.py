@@ -96,7 +96,7 @@ def varied(random: np.random.Generator, count: int = MILLION) -> list[str]:
 
 
 def stock(random: np.random.Generator) -> list[str]:
-    """A fifth each: identical, stock phrases that match, that just fail to, that end in two words; the rest."""
+    """A fifth each: identical; stock phrases that match, just fail to, or end in two words; real titles."""
     phrase = "Die Polizei sucht nach einem schweren Verkehrsunfall am Wochenende dringend weitere Zeugen aus"
     one, other = random.integers(0, 5000, (2, MILLION // 5))
     titles = ["Meldungen aus dem Landkreis"] * len(one)

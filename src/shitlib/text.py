@@ -5,13 +5,14 @@ process, on every machine and with every library version. Changing them means ra
 """
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 HASH_VERSION = 1
+BATCH = 2048
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _SPACE = ord(" ")
@@ -46,16 +47,26 @@ def strings(texts: Iterable[str | None]) -> list[str]:
 def compose(texts: Iterable[str]) -> list[str]:
     """NFKC, less the soft hyphens and zero-width marks that hide inside words."""
     composed = [unicodedata.normalize("NFKC", text) for text in texts]
-    joined = "".join(composed)
+    whole = "".join(composed)
     for mark in "\u00ad\u200b\u200c\u200d\u2060\ufeff":
-        if mark in joined:
+        if mark in whole:
             composed = [text.replace(mark, "") for text in composed]
     return composed
 
 
 def words(texts: Iterable[str | None]) -> Hashed:
     """Runs of letters and digits, after NFKC and case folding. A missing text has none."""
-    return split([text.casefold() for text in compose(strings(texts))])
+    return joined([split([text.casefold() for text in compose(batch)]) for batch in batches(strings(texts))])
+
+
+def batches(texts: list[str]) -> Iterator[list[str]]:
+    """At least one batch, each small enough for the processor's cache and for memory to be reused."""
+    return (texts[start : start + BATCH] for start in range(0, max(len(texts), 1), BATCH))
+
+
+def joined(parts: Sequence[Hashed]) -> Hashed:
+    sizes = np.concatenate([part.sizes for part in parts])
+    return Hashed(np.concatenate([part.hashes for part in parts]), offsets(sizes))
 
 
 def split(texts: Sequence[str]) -> Hashed:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shitlib import duplicates
+from shitlib import duplicates, text
 from shitlib.duplicates import shingles
 from shitlib.errors import ShitlibError
 
@@ -40,6 +40,7 @@ def listed(frame):
 def test_pairs_equal_brute_force(texts, threshold, at_once):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(shingles, "_TRIGRAMS_AT_ONCE", at_once)
+        patch.setattr(text, "BATCH", at_once)
         assert listed(duplicates.pairs(texts, threshold)) == brute_force(texts, threshold)
 
 

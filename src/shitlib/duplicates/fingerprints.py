@@ -24,7 +24,7 @@ def fingerprints(texts: Iterable[str | None]) -> NDArray[np.uint64]:
 
 
 def simhash(
-    texts: Iterable[str | None], pairs: pd.DataFrame, bands: int = 4, max_distance: int = 12
+    texts: Iterable[str | None], pairs: pd.DataFrame, bands: int = 8, max_distance: int = 12
 ) -> pd.DataFrame:
     """`pairs` with the `distance` of their fingerprints in bits, and whether SimHash would have `found` them.
 

@@ -74,16 +74,24 @@ def jaccard(
 def shingle(texts: Iterable[str | None], skip: Collection[str] = ()) -> Shingles:
     spellings: dict[str, int] = {}
     spelling = np.array([spellings.setdefault(one, len(spellings)) for one in text.strings(texts)], np.int64)
-    titles = normalise(spellings, skip=skip)
-    words = text.split(titles)
-    wording, first = _wordings(titles, words)
-    counts = words.sizes[first]
-    distinct = text.Hashed(words.hashes[text.ranges(words.offsets[first], counts)], text.offsets(counts))
-    grams = text.ngrams(distinct, WORDS)
+    keys, trigrams = [], []
+    for batch in text.batches(list(spellings)):
+        titles = normalise(batch, skip=skip)
+        words = text.split(titles)
+        keys.append(_keys(titles, words))
+        trigrams.append(text.ngrams(words, WORDS))
+    # The 0 in front takes the first code, so that blank titles end up with wording -1.
+    wording = pd.factorize(np.concatenate([np.zeros(1, np.uint64), *keys]))[0][1:] - 1
+    is_first = np.diff(np.maximum.accumulate(wording), prepend=-1) > 0
+    grams, count = text.joined(trigrams), int(is_first.sum())
+    hashes, owners = (
+        grams.hashes[np.repeat(is_first, grams.sizes)],
+        np.repeat(np.arange(count), grams.sizes[is_first]),
+    )
 
     # Sorting by trigram, then owner, brings repeats within a title together and counts titles per trigram.
-    owners, span = grams.owners, len(first) + 1
-    trigram, owners = np.divmod(_distinct(pd.factorize(grams.hashes)[0] * span + owners), span)
+    span = count + 1
+    trigram, owners = np.divmod(_distinct(pd.factorize(hashes)[0] * span + owners), span)
     frequency = np.bincount(trigram)
     common = np.flatnonzero(frequency > 1)
     rank = np.full(len(frequency), -1)
@@ -91,7 +99,7 @@ def shingle(texts: Iterable[str | None], skip: Collection[str] = ()) -> Shingles
     kept = frequency[trigram] > 1
     span = len(common) + 1
     shared = np.sort(owners[kept] * span + rank[trigram[kept]]) % span
-    sizes, counts = (np.bincount(some, minlength=len(first)) for some in (owners, owners[kept]))
+    sizes, counts = (np.bincount(some, minlength=count) for some in (owners, owners[kept]))
     return Shingles(wording[spelling], sizes, shared, text.offsets(counts))
 
 
@@ -100,16 +108,12 @@ def _distinct(values: Ints) -> Ints:
     return ordered[np.diff(ordered, prepend=-1) != 0]
 
 
-def _wordings(titles: list[str], words: text.Hashed) -> tuple[Ints, Ints]:
-    """Number the distinct word sequences: each title's number, and each number's first title."""
+def _keys(titles: list[str], words: text.Hashed) -> NDArray[np.uint64]:
+    """A hash of each title's words in their order, or 0 for a blank title."""
     places = text.ranges(np.zeros(len(titles), np.int64), words.sizes).astype(np.uint64)
     keys = text.sums(text.Hashed(text.mix(words.hashes + places), words.offsets))
-    present = words.sizes > 0
     # A title without a word, such as "???", can still equal another.
-    for position in np.flatnonzero(~present):
+    for position in np.flatnonzero(words.sizes == 0):
         if title := titles[position].encode(errors="surrogatepass"):
             keys[position] = int.from_bytes(hashlib.blake2b(title, digest_size=8).digest())
-            present[position] = True
-    wording = np.full(len(titles), -1)
-    wording[present] = pd.factorize(keys[present])[0]
-    return wording, np.flatnonzero(np.diff(np.maximum.accumulate(wording), prepend=-1))
+    return keys

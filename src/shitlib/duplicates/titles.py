@@ -65,11 +65,13 @@ RULES: dict[str, Callable[[list[str]], list[str]]] = {
 
 def normalise(texts: Iterable[str | None], *, skip: Collection[str] = ()) -> list[str]:
     """Titles as they are compared, by all `RULES` not named in `skip`. Only a blank title becomes empty."""
-    titles = text.strings(texts)
-    for name, rule in RULES.items():
-        if name not in skip:
-            titles = rule(titles)
-    return titles
+    normalised = []
+    for titles in text.batches(text.strings(texts)):
+        for name, rule in RULES.items():
+            if name not in skip:
+                titles = rule(titles)
+        normalised += titles
+    return normalised
 
 
 def rule_hits(texts: Iterable[str | None]) -> pd.DataFrame:
