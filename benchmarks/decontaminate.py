@@ -16,7 +16,7 @@ DISGUISES: dict[str, Callable[[str], str]] = {
     "unchanged": str,
     "re-cased": str.upper,
     "re-wrapped": lambda sentence: textwrap.fill(sentence, 30, break_long_words=False),
-    "other punctuation": lambda sentence: f"»{sentence.replace(',', '').rstrip(' .')}!«",
+    "other punctuation": lambda sentence: f"»{sentence.replace(',', ' –').rstrip(' .')}!«",
     "inside a paragraph": lambda sentence: f"Davor steht etwas. {sentence}\nDanach geht es weiter.",
 }
 

@@ -30,7 +30,7 @@ def at_random(assigned: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
     parts = _parts(assigned).copy()
     usable = parts != EXCLUDED
     parts[usable] = np.random.RandomState(seed % 2**32).permutation(parts[usable])
-    return assigned.assign(split=pd.array(parts, dtype="str"))
+    return assigned.assign(split=pd.Series(parts, dtype="str").array)
 
 
 def leaks(assigned: pd.DataFrame, threshold: float = duplicates.THRESHOLD) -> pd.DataFrame:
@@ -45,10 +45,10 @@ def leaks(assigned: pd.DataFrame, threshold: float = duplicates.THRESHOLD) -> pd
         "same headline": np.isin(same[held], same[train & (same > 0)]),
         "same or similar headline": np.isin(similar[held], similar[train]),
         "same teaser": np.isin(teasers[held], teasers[train & (teasers > 0)]),
-        "8 words of the headline": decontaminate(headlines[held], headlines[train])["8-gram"],
+        "8 words of the headline": decontaminate(headlines[held], headlines[train])["8-gram"].to_numpy(),
     }
-    rows = pd.Series({overlap: int(flags.sum()) for overlap, flags in seen.items()})
-    return pd.DataFrame({"rows": rows, "share": rows / max(held.sum(), 1)}).rename_axis("overlap")
+    rows = pd.DataFrame(seen).sum()
+    return pd.DataFrame({"rows": rows, "share": rows / max(int(held.sum()), 1)}).rename_axis("overlap")
 
 
 def _parts(assigned: pd.DataFrame) -> np.ndarray:

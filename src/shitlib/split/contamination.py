@@ -62,7 +62,9 @@ def decontaminate(
     contaminated, reason = hits.any(axis=0), hits.argmax(axis=0)
     columns = {
         "contaminated": contaminated,
-        "reason": pd.array(CHECKS, dtype="str").take(np.where(contaminated, reason, -1), allow_fill=True),
+        "reason": pd.Series(CHECKS, dtype="str").array.take(
+            np.where(contaminated, reason, -1), allow_fill=True
+        ),
         **dict(zip(CHECKS, hits, strict=True)),
         "match": pd.arrays.IntegerArray(matches[reason, np.arange(own.count)], ~contaminated),
         "source": pd.Series(index=range(own.count), dtype="str").array if source is None else source.array,
