@@ -12,7 +12,7 @@ from shitlib.errors import ShitlibError
 from shitlib.privacy import invent, lexicon, patterns, rules, tokens, words
 from shitlib.privacy.traits import NOTHING, Judge, Traits, ending, fold
 
-NAMES = ("person", "place", "demonym", "street", "address", "spot")
+NAMES = ("person", "place", "demonym", "street", "address", "spot", "stem")
 CONTACTS = ("phone", "email", "link", "plate")
 KINDS = (*NAMES, *CONTACTS, "house", "postcode", "road", "age", "date", "addition", "doubt", "keep")
 RULES = [(kind, variant) for kind, rule in rules.RULES for variant in tokens.parse(rule)]

@@ -129,7 +129,7 @@ def _gather() -> dict[str, Any]:
             groups[" ".join(sorted(tags[word]))].append(word)
     return {
         "words": {group: " ".join(words) for group, words in groups.items()},
-        "long_towns": sorted(n for n in towns.populations() if " " in n and not towns.ADDITION.search(n)),
+        "long_towns": sorted(n for n in towns.populations() if " " in n),
         "plate_districts": sorted(Provider.license_plate_prefix),
     }
 

@@ -14,6 +14,7 @@ GAP = r"[\s/()–-]{0,4}"
 PHONE = rf"""
     (?<![\w.,:/])(?<!\d-)(?P<phone>
         (?:\+\s?\d{{1,3}}|\(0[1-9]\d{{1,4}}\)|0\s?[1-9]|00[1-9])(?:{GAP}\d|\.(?=\d{{3}})\d){{5,16}}
+        (?:\s?(?:bis|oder|/)\s?-\s?\d{{1,5}})?
     )(?!\d|[.,:]\d\d?\b)"""
 PHONE_AFTER_CUE = rf"""
     (?i:\b(?:tel|telefon|fon|fax|mobil|handy|durchwahl|hotline|\w{{0,12}}(?:ruf|telefon|handy|fax)-?n(?:umme)?rn?))
@@ -34,7 +35,7 @@ PLATE_AFTER_CUE = r"""
         | [A-ZÄÖÜa-z]{1,3}-[A-Za-z]{1,2}[\s-]?\d{1,4}
     ))(?!\w)"""
 NO_DISTRICTS = frozenset({"POL", "BAB", "VW", "BMW", "PKW", "LKW", "DIN", "KTM", "MAN", "AMG", "FW", "LPI"})
-RUNNING_NUMBER = re.compile(r"(?:POL-\w{1,4}:|Nr\.|Nummer)\s{0,3}$")
+RUNNING_NUMBER = re.compile(r"\d\d(0[1-9]|1[0-2])[0-3]\d\s{0,2}[-–]\s{1,2}\d{1,4}")  # 090426 - 584
 
 # RE2 picks out the few texts that Python's slower engine has to read.
 SEARCHES = [
@@ -66,7 +67,4 @@ def _plausible(match: re.Match[str]) -> bool:
     if "district" in match.re.groupindex:
         listed = match["district"] in lexicon.load().plate_districts
         return match["district"] not in NO_DISTRICTS and (listed or "-" in match["joint"])
-    if match.re.pattern == PHONE:
-        before = match.string[max(match.start() - 14, 0) : match.start()]
-        return not (RUNNING_NUMBER.search(before) and "POL" in before)
-    return True
+    return not (match.re.pattern == PHONE and RUNNING_NUMBER.fullmatch(match["phone"]))

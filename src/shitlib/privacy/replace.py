@@ -14,6 +14,7 @@ AFTER_ARTICLE = dict.fromkeys(("im", "am", "vom", "zum", "beim", "dem"), "park")
 AFTER_ARTICLE |= {"ins": "viertel", "das": "viertel", "des": "parks", "den": "park"}
 AFTER_ARTICLE |= dict.fromkeys(("der", "die", "zur"), "siedlung")
 HEADS = words.STREETS + words.WAYS + words.VENUES
+LANDSCAPES = ("stadt", "berg", "wald", "feld", "hof", "tal", "see", "bach")
 OWN_SHARE = 4  # one stand-in in four comes from the user's list, however short it is
 
 
@@ -41,11 +42,13 @@ class Replacer:
                 new = shift.age(word, shift.YEARS[row % 4])
             elif kind == "date":
                 new = shift.day(text[start:end], shift.DAYS[row // 4 % 4])
-            elif kind in ("place", "demonym", "street", "address", "spot"):
+            elif kind in ("place", "demonym", "street", "address", "spot", "stem"):
                 article = before.lower()
-                new = self._place(kind, word, traits, article if article in AFTER_ARTICLE else "")
+                if article not in AFTER_ARTICLE:
+                    article = "der" if before.endswith("er") and before[0].isupper() else ""
+                new = self._place(kind, word, traits, article)
             elif kind == "person":
-                new = self._person(word, traits, row, cast)
+                new = self._person(word, traits, before, row, cast)
             else:
                 new = self._contact(kind, word, row)
             pieces += text[done:start], new
@@ -71,7 +74,11 @@ class Replacer:
             new = invent.demonym(self._town(town)) + (parts[2][2:] if parts else "")
         elif kind == "address":
             new = invent.demonym(self._town(name))
-        elif kind == "spot" or (article and not traits & {"CITY", "GENITIVE"} and "-" not in name):
+        elif kind == "stem":
+            new = self._pick(name, self._stems)
+        elif article and name.endswith(LANDSCAPES) and "METROPOLIS" not in traits:
+            new = self._pick(name, self._stems) + ending(name, LANDSCAPES)
+        elif kind == "spot" or (article and (article.endswith("m") or "CITY" not in traits)):
             new = self._pick(name, self._stems) + AFTER_ARTICLE.get(article, "park")
         else:
             new = self._named_town(word, name, traits)
@@ -91,11 +98,11 @@ class Replacer:
         # Köln-Kalk is Kalk, but Köln-Marathon stays a marathon.
         last = re.split("[-‐‑]", word)[-1]
         tail = self._judge(last)
-        if "PLAIN" in tail and not tail & {"TOWN", "VILLAGE", "COMPASS", "WAY", "SHORT", "LAST"}:
+        if "PLAIN" in tail and not tail & {"GUESSED", "TOWN", "VILLAGE", "COMPASS", "WAY", "SHORT", "LAST"}:
             return f"{self._town(name.rsplit('-', 1)[0]).replace(' ', '-')}-{last}"
         return self._town(name if "COMPASS" in tail else fold(last))
 
-    def _person(self, word: str, traits: Traits, row: int, cast: dict[str, str]) -> str:
+    def _person(self, word: str, traits: Traits, before: str, row: int, cast: dict[str, str]) -> str:
         name = fold(word)
         genitive = "GENITIVE" in traits or (name.endswith("s") and name[:-1] in cast)
         name = name[:-1] if genitive else name
@@ -104,7 +111,7 @@ class Replacer:
                 seed = f"{row} {attempt} {name}"
                 if len(name) == 1:
                     new = self._pick(seed, invent.INITIALS.replace(name.upper(), ""))
-                elif "FIRST" in traits and not ("LAST" in traits and cast):
+                elif "FIRST" in traits and not ("LAST" in traits and before[0].isupper()):
                     new = self._pick(seed, (invent.FEMALE if "FEMALE" in traits else invent.MALE).split())
                 else:
                     new = self._pick(seed, invent.surnames(), self._own_surnames)

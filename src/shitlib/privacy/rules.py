@@ -2,7 +2,8 @@
 
 NAME = "STRANGE|DEMONYM|FIRST|LAST&CAP&!TITLE|KIN|ARTICLE|AT"  # could be a name, given a reason
 SURE_FIRST = "FIRST&STRANGE"
-SURNAME = "CAP&STRANGE|LAST|FIRST|SHORT|VILLAGE|TOWN|DEMONYM&!TITLE|KIN|ARTICLE|AT|DAY|ROLE|SEARCH|AREA|WAY"
+CUE = "TITLE|KIN|ARTICLE|AT|TIME|SEARCH|AREA|AFTER_NAME|AGED|METROPOLIS"
+SURNAME = f"CAP&STRANGE|LAST|FIRST|SHORT|GUESSED|TOWN|DEMONYM&!{CUE}"  # any word that might be one
 NO_ARTICLE = "!ARTICLE|ADJECTIVE|FIGURE"  # names go without one
 LOCALITY = "STRANGE|VILLAGE|TOWN&CAP&!KEEP|IDIOM"
 RARE_LOCALITY = f"{LOCALITY}&!COMMON"
@@ -27,6 +28,7 @@ FIGURES = [
     ("age", "OPEN m|w SLASH|COMMA? [SMALL] CLOSE|COMMA|SLASH"),
     ("age", "@age COMMA|SLASH|und [SMALL] CLOSE|COMMA|SLASH|und|jahren"),
     ("keep", "BRAND [ROAD|INITIAL|STRANGE&!PLACE]"),
+    ("keep", "MAKE COLON? QUOTE? [CAP&!PLACE]"),
     ("keep", "din [ROAD|INITIAL]"),
     ("road", "[ROAD&!s]"),
     ("road", "INITIAL&a|b|l|k [HOUSE|FIGURE&!DATE|AGED|DAYMONTH] !UNIT"),
@@ -47,11 +49,16 @@ STREETS = [
     ("address", "ARTICLE [CAP&INFLECTED&!ARTICLE|UPPER] @street"),
     ("address", "ARTICLE [CAP&INFLECTED&!ARTICLE|UPPER] @demonym WAY"),
     ("address", "[STRANGE&!PLACE] strasse|str|allee|platz|weg&CAP"),
-    ("address", "strasse|platz|allee der|des [CAP] !DASH"),
-    ("address", f"{MID_SENTENCE} {LEADS_STREET} der|dem|den? [CAP&INFLECTED&!NOUN] CAP"),
-    ("spot", f"{MID_SENTENCE} {LEADS_STREET} der|dem|den? CAP&INFLECTED? [CAP&!DAY|MONTH|INFLECTED]"),
+    ("spot", "strasse|platz|allee der|des [CAP&!TIME]"),
+    ("stem", "[CAP] DASH SLASH|COMMA|und|ecke|zur|bzw ecke|DOT? @street"),
+    ("stem", "[CAP] DOT DASH @street"),
+    ("stem", "[STRANGE&!PLACE] DASH WAY|STREET&!GENERIC"),
+    ("spot", f"{MID_SENTENCE} {LEADS_STREET} der|dem|den? CAP&INFLECTED? [CAP&!TIME|MONTH|INFLECTED|KEEP]"),
     ("spot", f"strasse|AREA QUOTE {LEADS_STREET} der|dem|den? CAP&INFLECTED? [CAP]"),
     ("spot", f"LOWER QUOTE {LEADS_STREET} der|dem|den? CAP&INFLECTED? [CAP] QUOTE"),
+    ("spot", f"NOUN {LEADS_STREET} der|dem|den? CAP&INFLECTED [CAP&!TIME]"),
+    ("spot", f"BREAK {LEADS_STREET} der|dem|den? CAP&INFLECTED? [CAP&!TIME|KEEP] SLASH"),
+    ("address", f"{LEADS_STREET} der|dem|den? [CAP&INFLECTED] @spot"),
     ("spot", "strasse QUOTE [CAP] QUOTE"),
     ("spot", "der strasse [STRANGE|VILLAGE]"),
 ]
@@ -60,10 +67,10 @@ STREETS = [
 TOWNS_FIRST = [
     ("place", f"in|aus|richtung|fahrtrichtung [{BIG}]"),
     ("place", "in|aus|richtung|fahrtrichtung [PLACE]"),
-    ("addition", "[PREFIX&CAP] DOT? PLACE"),
-    ("addition", "[sankt|st&CAP] DOT? STRANGE"),
+    ("addition", "[PREFIX&CAP] PLACE"),
+    ("addition", "[sankt|st&CAP DOT?] STRANGE"),
     ("addition", f"{NO_ARTICLE} [bad&CAP] {LOCALITY}"),
-    ("place", f"@addition DOT? [{LOCALITY}]"),
+    ("place", f"@addition [{LOCALITY}]"),
 ]
 
 PERSONS = [
@@ -95,17 +102,23 @@ PERSONS = [
     ("person", f"[{NAME}&STRANGE|USUAL&!PLACE|KEEP] COMMA @person"),
     ("person", f"BREAK|OPEN [{SURNAME}&!KEEP] COMMA {SURE_FIRST} BREAK|OPEN|CLOSE|COMMA"),
     ("person", f"[INITIAL] DOT {NAME}&LAST&STRANGE|USUAL&!KEEP"),
+    ("person", f"{NO_ARTICLE} [{SURNAME}&!KEEP|PLACE] COMMA @person&FIRST EDGE|OPEN|DOT"),
+    ("person", f"[{SURNAME}&!KEEP] COMMA|OPEN TITLE&UPPER"),
+    ("person", f"i DOT a|v DOT [{SURNAME}]"),
+    ("person", f"gez DOT [{SURNAME}]"),
+    ("person", f"{NO_ARTICLE} [TRADE&CAP]"),
     ("person", "SAYS [LAST&USUAL&CAP&!KEEP]"),
     ("person", "OPEN [LAST&USUAL&CAP&!KEEP|PLACE] CLOSE"),
 ]
 
 # Run twice or more, since each round adds one more part of a long name.
 NAME_PARTS = [
-    ("person", f"@person [{SURNAME}&!UPPER|GENITIVE]"),
+    ("person", f"@person&!GENITIVE [{SURNAME}&!UPPER]"),
     ("person", f"@person [{SURNAME}&UPPER&NOUN|STRANGE|LAST|UNKNOWN]"),
     ("person", "@person [INITIAL]"),
     ("person", f"@person PARTICLE der|den? [{NAME}&!COMMON|CITY]"),
     ("person", f"@person PARTICLE&!von|vom|zu|da|bin der|den? [{SURNAME}]"),
+    ("person", "@person&FIRST von der|den [CAP&LAST|TOWN&!WAY|AREA]"),
     ("person", "@person DOT DASH? [INITIAL] DOT"),
     ("person", f"[STRANGE|INITIAL&!PLACE] @person"),
     ("person", "!FIGURE [INITIAL] DOT DASH? @person"),
@@ -123,22 +136,29 @@ PLACES = [
     ("place", f"AREA COLON? [{BIG}]"),
     ("place", f"EDGE|CLOSE|COLON|DASH|DOT|FIGURE|SLASH [{BIG}] COLON|SLASH|DASH"),
     ("place", f"EDGE|CLOSE|DASH [{BIG}] DOT|COMMA|EDGE|OPEN"),
-    ("place", f"EDGE|CLOSE|DASH|FIGURE [{RARE_LOCALITY}&!LISTED] COLON|SLASH"),
+    ("place", f"EDGE|CLOSE|DASH|FIGURE [{RARE_LOCALITY}] COLON|SLASH"),
     ("place", "[CAP&!ARTICLE] OPEN ots CLOSE"),
     ("place", f"FIVE [{BIG}]"),
     ("place", f"von|zwischen [{BIG}] nach|und|bis|kommend|aus|in|richtung"),
+    ("place", f"BESIDE von [{BIG}]"),
+    ("place", "von [VILLAGE&CAP]"),
+    ("place", "EDGE [VILLAGE&CAP] DASH"),
     ("place", f"[{BIG}] OPEN|SLASH|am|im REGION&!PLAIN"),
+    ("place", f"[{BIG}] OPEN|SLASH LANDSCAPE"),
+    ("addition", "@place [SLASH LANDSCAPE&CAP]"),
+    ("addition", "@place [an|a DOT? der|d DOT? LANDSCAPE&CAP]"),
     ("place", f"LOWER&{NO_ARTICLE} [{BIG}&METROPOLIS&!mitte|hof|essen|halle]"),
     ("place", f"LOWER&{NO_ARTICLE} [{BIG}&!NOUN|UPPER]"),
     ("place", f"{NO_ARTICLE} [TOWN|VILLAGE&CAP&!COMMON|KEEP|IDIOM&CITY|STRANGE]"),
     ("place", "im|am|vom|zum [STRANGE&!LISTED|FIRST]"),
+    ("place", "am|vom|zum [VILLAGE]"),
     ("place", f"@place COMMA|SLASH|und|oder|bzw|nach [{RARE_LOCALITY}&!LISTED]"),
     ("place", f"@place SLASH|und [{BIG}]"),
     ("place", f"[{BIG}] SLASH|und @place"),
     ("place", f"@place DASH [{RARE_LOCALITY}&!LISTED]"),
     ("addition", "@place [am|im|a|i|bei|b|ob|an|in|vor DOT? der|d? DOT? REGION&!PLAIN|CITY]"),
     ("addition", "@place [a|i DOT INITIAL DOT]"),
-    ("addition", "@place [OPEN REGION|STRANGE&!CITY DOT? CLOSE]"),
+    ("addition", "@place [OPEN REGION|STRANGE|LANDSCAPE&!CITY DOT? CLOSE]"),
     ("addition", "@place [SLASH REGION&!PLAIN|CITY]"),
     ("addition", "@place [COMPASS&CAP&!stadt|land]"),
     ("addition", "[PREFIX&CAP] @place"),
@@ -146,7 +166,7 @@ PLACES = [
 
 # What is left. A name without an article is taken for a person's, whatever it is.
 LEFTOVERS = [
-    ("person", "[STRANGE&LAST&USUAL]"),
+    ("person", "!des|eines [STRANGE&LAST&USUAL]"),
     ("person", f"{NO_ARTICLE} [STRANGE&!LISTED|UPPER|REGION]"),
     ("person", "[STRANGE&!LISTED|UPPER] STRANGE&!LISTED"),
     *NAME_PARTS[:3],
@@ -163,8 +183,8 @@ LEFTOVERS = [
     ("house", "@street nr DOT? [HOUSE]"),
     ("postcode", "@house COMMA|in? [FIVE]"),
     # Here an ordinary word stands where a surname would: the row is rejected.
-    ("doubt", "LOWER&!ARTICLE|ADJECTIVE frau|familie [CAP&SHORT&NOUN&!KEEP|ARTICLE|DAY|opfer]"),
-    ("doubt", "frau|familie [CAP&SHORT&NOUN&!KEEP|ARTICLE|DAY|opfer] OPEN|COMMA|SAYS|wird|ist|hat|war|wurde"),
+    ("doubt", f"LOWER|COMMA&{NO_ARTICLE} frau|familie [{SURNAME}&!KEEP|opfer]"),
+    ("doubt", f"frau|familie [{SURNAME}&!KEEP|opfer] OPEN|COMMA|SAYS|aus|wird|ist|hat|war|wurde|vermisst"),
     ("doubt", f"{NO_ARTICLE} [LAST&USUAL&CAP&!KEEP|ARTICLE] SAYS&!so|laut"),
     ("doubt", "!ARTICLE|FIGURE|INITIAL|DOT [INITIAL] DOT INITIAL DOT LOWER|OPEN|COMMA"),
     ("doubt", "der|die|dem|den|des|ROLE|beschuldigte|beschuldigten|angeklagte [INITIAL] DOT LOWER|OPEN"),

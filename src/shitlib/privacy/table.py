@@ -17,7 +17,7 @@ from shitlib.privacy.replace import Replacer
 RULES = {
     "persons": ("person",),
     "towns and districts": ("place", "demonym"),
-    "streets": ("street", "address", "spot", "road"),
+    "streets": ("street", "address", "spot", "stem", "road"),
     "house numbers and postcodes": ("house", "postcode"),
     "licence plates": ("plate",),
     "phone numbers": ("phone",),

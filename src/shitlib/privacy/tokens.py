@@ -119,14 +119,18 @@ class Tokens:
 
     def where(self, slot: str) -> Positions:
         if slot.startswith("@"):
-            return np.flatnonzero(self.marks == self.kinds[slot[1:]])
+            kind, _, rest = slot[1:].partition("&")
+            marked = np.flatnonzero(self.marks == self.kinds[kind])
+            return marked[self.fit(rest, marked)] if rest else marked
         if slot not in self._found:
             self._found[slot] = self._order[np.repeat(self._slot(slot)[0], self._counts)]
         return self._found[slot]
 
     def fit(self, slot: str, positions: Positions) -> NDArray[np.bool_]:
         if slot.startswith("@"):
-            return self.marks.take(positions, mode="clip") == self.kinds[slot[1:]]
+            kind, _, rest = slot[1:].partition("&")
+            marked = self.marks.take(positions, mode="clip") == self.kinds[kind]
+            return marked & self.fit(rest, positions) if rest else marked
         return self._slot(slot)[0][self._classes.take(positions, mode="clip")]
 
     def apply(self, kind: str, rule: Rule) -> None:

@@ -36,6 +36,8 @@ FIGURES = {
 }
 _FIGURES = {trait: re.compile(pattern).fullmatch for trait, pattern in FIGURES.items()}
 AGE_IN_WORDS = re.compile(f"({'|'.join(words.NUMBERS[2:])})-?jährig")
+TIME = re.compile(f"({'|'.join(words.CUES['DAY'])}|zeit|nacht|morgen|abend|wochen|.*mittag|.*stunden).*")
+REGION = re.compile("(nord|süd|ost|west|mittel|ober|nieder|unter)+(.+)")
 DEMONYM = re.compile(r"(.{3,}?)(er|ern|ers|erin|erinnen)")
 DERIVED = re.compile(r".*(ung|ungen|heit|keit|schaft|tion|ität|nis|erin|innen|ige[rn]?)")
 ROLE = re.compile(f".*({'|'.join(words.ROLES)})(in|en|n)?")
@@ -102,11 +104,11 @@ class Judge:
     def _lower(self, word: str) -> set[str]:
         tags = self.tags.get(word, NOTHING)
         found = {"LOWER", "ADJECTIVE"} if "adjective" in tags else {"LOWER"}
+        if word.endswith(("strasse", "str")) and "STREET" in self._simple(word):
+            return found | {"STREET"}
         if "word" in tags or "noun" in tags or word in self.kept or len(word) < 4:
             return found
-        if not (
-            tags & {"usual", "city"} or word in self.overrides or word.endswith("strasse") or "-" in word
-        ):
+        if not (tags & {"usual", "city"} or word in self.overrides or "-" in word):
             return found
         # Names are also typed in lower case, in hashtags and in haste.
         named = self._capitalised(word, word.title())
@@ -121,6 +123,8 @@ class Judge:
             found.add("UPPER")
             if len(word) < 4 or (len(word) == 4 and "UNKNOWN" in found):  # an abbreviation
                 found -= {"STRANGE", "PLACE"}
+        elif "-" not in word and not token[1:].islower() and len(word) < 7 and "PLACE" not in found:
+            found -= {"STRANGE"}  # SpVgg
         if word in self.overrides:
             listed = self.overrides[word]
             if "KEEP" in listed:
@@ -130,6 +134,8 @@ class Judge:
             found = {"CAP", "GENITIVE", *listed}
         if ROLE.fullmatch(word) and "PLAIN" in found:
             found.add("ROLE")
+        if TIME.fullmatch(word):
+            found.add("TIME")
         if word.endswith("er"):
             found.add("ER")
         return found
@@ -137,10 +143,12 @@ class Judge:
     def _simple(self, word: str) -> set[str]:
         tags = self.tags.get(word, NOTHING)
         found = {tag.upper() for tag in tags & {"first", "last", "usual", "town", "city", "noun", "region"}}
-        if "female" in tags and "male" not in tags:
+        if "female" in tags and ("male" not in tags or word.endswith(("a", "e"))):
             found.add("FEMALE")
         if "adjective" in tags:
             found.add("INFLECTED")
+        if "town" in tags and "noun" not in tags and len(word) > 4:
+            found.add("CITY")  # only a name gives a verb or an adjective a capital
         if "metropolis" in tags:
             found.add("METROPOLIS")
         if len(word) <= 9 and not DERIVED.fullmatch(word):
@@ -174,15 +182,30 @@ class Judge:
 
     def _unlisted(self, word: str, tags: Traits) -> set[str]:
         village = len(word) > 5 and word.endswith(words.VILLAGES)
+        if (region := REGION.fullmatch(word)) and "KEEP" in self._part(region[2]):
+            return {"PLAIN", "COMMON", "KEEP"}
         if "proper" not in tags and (modifier := self._modifier(word)):
             known = self.tags.get(modifier, NOTHING) or self.tags.get(modifier.removesuffix("s"), NOTHING)
             ordinary = "common" in known or modifier in self.kept or (not known and self._modifier(modifier))
-            if not ordinary and known & {"city", "last", "first"} and ending(word, words.VENUES):
+            head, named = word[len(modifier) :], not ordinary and known & {"city", "last", "first"}
+            if named and not village and ending(head, words.VENUES) == head:
                 return {"STREET"}
-            if ordinary or len(word) - len(modifier) > 4 or "noun" in known or "word" in known:
-                return {"PLAIN", "NOUN", "VILLAGE"} if village and len(word) < 15 else {"PLAIN", "NOUN"}
-        kind = "PROPER" if "proper" in tags else "LISTED" if tags else "UNKNOWN"
-        return {"STRANGE", kind, "VILLAGE"} if village else {"STRANGE", kind}
+            if named and "metropolis" in known:
+                return {"STRANGE", "PLACE"}
+            if ordinary or len(head) > 4 or known & {"noun", "word"} or (len(modifier) > 8 and not village):
+                village &= head in words.VILLAGES or "common" not in self.tags.get(head, NOTHING)
+                return {"PLAIN", "NOUN", "GUESSED", *(("VILLAGE",) if village else ())}
+        if village:
+            return {"STRANGE", "VILLAGE"}
+        if "proper" not in tags and len(word) > 7 and self._derived(word):
+            return {"PLAIN", "NOUN", "GUESSED"}
+        return {"STRANGE", "PROPER" if "proper" in tags else "LISTED" if tags else "UNKNOWN"}
+
+    def _derived(self, word: str) -> bool:
+        """Whether it is an ordinary word with an ending that the dictionary has not listed."""
+        stems = {word.removesuffix(suffix) for suffix in ("s", "es", "e", "er", "en", "n", "in")}
+        known = any(self.tags.get(stem, NOTHING) & {"noun", "word"} for stem in stems)
+        return known or word.endswith(("chen", "chens", "ing")) or bool(DERIVED.fullmatch(word))
 
     def _modifier(self, word: str) -> str:
         """What is left of a compound without its head, the longest dictionary word that ends it."""
@@ -201,8 +224,11 @@ class Judge:
             return "WAY"
         if sure:
             return "STREET"
+        usual = head in ("weg", "platz", "damm", "brücke", "park", "graben")
+        if head in ("viertel", "vorstadt") or (head in ("weg", "platz") and not tags & {"common", "word"}):
+            return "STREET"
         if "common" in tags or "word" in tags or ("noun" in tags and "proper" not in tags):
-            return "WAY"
+            return "WAY" if usual else ""
         # Engineering and Döring only end like a ring.
         if len(word) - len(head) < 3 or tags & {"town", "first", "last"} or word.endswith(("ering", "oring")):
             return ""
@@ -232,7 +258,7 @@ class Judge:
             return {"STRANGE", "PLACE"}
         if all("FIRST" in p for p in parts) and any("STRANGE" in p for p in parts):
             return {"STRANGE", "FIRST", *(first & {"FEMALE", "USUAL"})}
-        if all(p & {"LAST", "STRANGE", "FIRST"} for p in parts) and "KEEP" not in first:
+        if all(p & {"LAST", "STRANGE", "FIRST"} and "LISTED" not in p for p in parts):
             return {"STRANGE", "LAST"} if any("LAST" in p for p in parts) else {"STRANGE", "UNKNOWN"}
         if "STRANGE" in last and (pieces[0] in words.CUES["PARTICLE"] | words.CUES["PREFIX"]):
             return {"STRANGE", "UNKNOWN"}
@@ -265,6 +291,8 @@ class Judge:
             if "town" not in tags or ("country" in tags and "metropolis" not in tags):
                 continue
             if not ordinary and not ("noun" in own and ("common" in tags or "city" not in tags)):
+                return town
+            if "metropolis" in tags and "demonym" in own:
                 return town
             if "city" in tags and "word" not in own and ("demonym" in own or "metropolis" in tags):
                 if town == stem or "common" not in tags or "demonym" in own:

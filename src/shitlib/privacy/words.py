@@ -41,13 +41,22 @@ CUES = {
     "PARTICLE": _set("von van vom zu de del della di da du le la el al bin ben ibn abu ter ten dos"),
     "QUARTER": _set("ortsteil ortsteils ortsteilen stadtteil stadtteils stadtteilen ot ortslage ortschaft"),
     "AREA": _set(
-        """stadt gemeinde kreis kreises landkreis landkreises lkr lk bezirk stadtbezirk raum gemarkung
+        """stadt gemeinde kreis kreises landkreis landkreises lkr lkrs ldkr lk bezirk stadtbezirk raum gemarkung
         stadtgebiet ortseingang ortsausgang anschlussstelle as abfahrt ausfahrt autobahnkreuz kreuz dreieck
         bahnhof bahnhofs hauptbahnhof hbf haltestelle haltepunkt station s-bahnhof u-bahnhof raststätte
         rastanlage flughafen polizei kripo kriminalpolizei feuerwehr amtsgericht landgericht wache klinikum
         staatsanwaltschaft polizeiinspektion polizeipräsidium polizeistation polizeirevier pi lpi kpi pp
         ereignisort tatort unfallort ort"""
     ),
+    "MAKE": _set("marke marken typ typs modell modells hersteller herstellers fabrikat"),
+    "AFTER_NAME": _set("sie telefon tel fax mobil handy e-mail email mail pressestelle polizei foto bild"),
+    "LANDSCAPE": _set("ruhr rheinland rhld westf lippe oder saar lahn sieg ems harz elbe weser eifel pfalz"),
+    "BESIDE": _set(
+        """zentrum nähe norden süden osten westen nördlich südlich östlich westlich innenstadt altstadt rand
+        stadtrand ortsrand bürgermeister bürgermeisterin außerhalb innerhalb einwohner bahnhof stadtgebiet"""
+    ),
+    # Trades so rare today that the word is a surname unless it has an article.
+    "TRADE": _set("müller schneider weber schäfer wagner zimmermann krämer köhler meier schuster"),
     "PREFIX": _set("bad alt neu groß klein sankt st"),
     "COMPASS": _set("nord süd ost west mitte zentrum innenstadt altstadt city land stadt"),
     "BRAND": _set(
@@ -85,12 +94,12 @@ KEEP = _set(
     europa amerika afrika asien england holland russland usa großbritannien tschechien nrw nordrhein
     westfalen württemberg anhalt pfalz holstein mecklenburg vorpommern rheinland bayern eintracht
     sommerferien osterferien herbstferien opa oma mio min nr tel str ca bzw ggf inkl co mo di mi do sa
-    gmbh pol bpol bpoli fw hza lka bka sek thw drk adac tüv dna ice bab öpnv"""
+    niederlande niederlanden kosovo cybercrime smartphones vapes ketamin st mrd kennz lfd gmbh pol bpol bpoli fw hza lka bka sek thw drk adac tüv dna ice bab öpnv"""
 )
 
 # Towns that read as ordinary words even after "in", "aus", "nach" or "bei".
 IDIOMS = _set(
-    """brand regen altenheim altstadt innenstadt neubau hauptbahnhof zoo kirchen wald haus berg kuchen
+    """brand regen norden osten altenheim altstadt innenstadt neubau hauptbahnhof zoo kirchen wald haus berg kuchen
     zimmern steinen wissen stelle buch lauf leck schutz sicht not kraft bach see feld garten graben"""
 )
 
@@ -121,6 +130,9 @@ GENERIC = tuple(
         gängerweg wanderweg rettungsweg schulweg fahrdamm bahndamm bürgersteig bahnsteig straßengraben
         autobahnbrücke bahnbrücke gängerbrücke schilderbrücke landkreis bekanntenkreis wohnviertel
         wohnsiedlung gewerbepark industriepark solarpark fuhrpark schlagring ohrring ehering goldring
+        überweg rückweg umweg bremsweg seitenweg waldweg ausweg rundweg luftweg seeweg rechtsweg postweg
+        tennisplatz golfplatz fußballplatz flugplatz standplatz halteplatz schauplatz schrottplatz bauplatz
+        studienplatz kitaplatz ausbildungsplatz startplatz landeplatz stadtviertel rotlichtviertel dreiviertel
         drogenring händlerring schleuserring"""
     )
 )
