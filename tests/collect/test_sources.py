@@ -130,6 +130,7 @@ def test_the_credit_names_the_years():
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
 def test_source_files_as_windows_saves_them(tmp_path, encoding):
     text = collect.built_in()["polizei-nrw"].read_text(encoding="utf-8").replace("2015-10-01", '"1.10.2015"')
+    text = text.replace('size = "month"', 'size =\xa0"Month"').replace("format = 1", 'format = "1"')
     (tmp_path / "polizei-nrw.toml").write_text(text, encoding=encoding, newline="\r\n")
     assert collect.load(tmp_path / "polizei-nrw.toml") == collect.load("polizei-nrw")
 

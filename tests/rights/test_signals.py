@@ -91,7 +91,8 @@ def test_rsl_inline_and_in_a_feed(check):
     assert not check(head=script).may_train
     feed = (
         '<rss xmlns:rsl="https://rslstandard.org/rsl"><channel><item><rsl:content url="/a"><rsl:license>'
-        '<rsl:prohibits type="usage">ai-train</rsl:prohibits></rsl:license></rsl:content></item></channel></rss>'
+        '<rsl:prohibits type="usage">ai-train</rsl:prohibits></rsl:license></rsl:content>'
+        "</item></channel></rss>"
     )
     verdict = check(path="/feed", files={"/feed": feed})
     assert (verdict.may_train, verdict.may_input) == (False, True)

@@ -24,7 +24,7 @@ from pydantic import (
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from shitlib import web
-from shitlib.corpus.lists import decode
+from shitlib.corpus.lists import decode, lines
 from shitlib.corpus.table import TIME_ZONE, parse_dates
 from shitlib.errors import ShitlibError
 
@@ -107,7 +107,7 @@ class Paging(_Section):
 
 
 class Windows(_Section):
-    size: Literal["day", "week", "month", "year"]
+    size: Annotated[Literal["day", "week", "month", "year"], BeforeValidator(lambda size: str(size).lower())]
     first: Day
     last: Day | None = None
 
@@ -177,7 +177,9 @@ class Source(_Section):
             return [Listing(self.home)]
         since, until = since or date.min, until or date.max
         start, stop = max(since, self.windows.first), min(until, self.windows.last or today)
-        periods = pd.period_range(start, stop, freq=_PERIODS[self.windows.size]) if start <= stop else []
+        if start > stop:
+            return []
+        periods = pd.period_range(start, stop, freq=_PERIODS[self.windows.size])
         wholes = [self._listing(period.start_time.date(), period.end_time.date()) for period in periods]
         parts = [self._listing(max(w.first or since, since), min(w.last or until, until), w) for w in wholes]
         return [whole if part.url == whole.url else part for whole, part in zip(wholes, parts, strict=True)]
@@ -226,9 +228,10 @@ def load(source: "str | Path | Source") -> Source:
     try:
         if len(content) > MAX_BYTES:
             raise ValueError(f"it is larger than {MAX_BYTES // 1024} KB")
-        values = tomllib.loads(decode(content).replace("\r\n", "\n").replace("\r", "\n"))
+        # Text copied from a web page brings no-break spaces along.
+        values = tomllib.loads("\n".join(lines(decode(content))).replace("\xa0", " "))
     except (ValueError, RecursionError) as error:
         raise ShitlibError(f"{path} is no source file in TOML: {error}.") from None
-    if values.get("format", FORMAT) != FORMAT:
+    if str(values.pop("format", FORMAT)) != str(FORMAT):
         raise ShitlibError(f"{path} was written for a newer shitlib; upgrade to use it.")
     return build({"name": path.stem, **values}, str(path))
