@@ -1,4 +1,4 @@
-"""Which language a text is in. `profiles` and `trials` hold the classic methods that the detector replaces."""
+"""Which language a text is in. `profiles` and `trials` hold the classic methods, for comparison."""
 
 from shitlib.language.detector import LANGUAGES, UNDETERMINED, Detector, built_in, detect, learn, load
 from shitlib.language.screening import foreignness, screen

@@ -18,6 +18,8 @@ from shitlib.language.texts import Texts, utf8
 FEWEST_WORDS = 100
 # Spelling is learnt from words this common: six of wordfreq's twenty lists end here, and all compete alike.
 COMMON = 1e-6
+# How often a word is typed without its accents, where the list does not say.
+UNACCENTED = 0.01
 LEAST_SCRIPT_SHARE = 0.1
 CHUNK = 50_000
 LOAD = 0.8
@@ -76,7 +78,11 @@ def from_wordfreq(code: str) -> Vocabulary:
     # Unlike wordfreq's other readers, this one keeps no list in memory. Band i is i centibels below 1.
     bands = wordfreq.read_cBpack(word_list(code))
     frequencies = np.repeat(10 ** (-np.arange(len(bands)) / 100), [len(band) for band in bands])
-    counted = _count([word for band in bands for word in band], frequencies)
+    words = [word for band in bands for word in band]
+    common = pd.Series(words[: (frequencies >= COMMON).sum()], dtype="str")
+    bare = common.str.normalize("NFD").str.replace("[\u0300-\u036f]", "", regex=True)
+    bare = bare[(bare != common) & ~bare.isin(words)]
+    counted = _count(words + bare.tolist(), np.append(frequencies, frequencies[bare.index] * UNACCENTED))
     return counted._replace(floor=frequencies.min(), unlisted=max(1 - frequencies.sum(), 0.01))
 
 
@@ -104,7 +110,7 @@ def _weigh(frequencies: Array, spelt: Array, floors: Array) -> Array:
 
 
 def _sketch(costs: Array, english: int) -> Array:
-    """One number per row: its two cheapest languages, and rounded costs of the second, English and the rest."""
+    """A number per row: its two best languages, and rounded costs of the second, English and the rest."""
     nearest = np.abs(np.arange(256)[:, None] / PER_NAT - STEPS).argmin(axis=1)
     rows, costs = np.arange(len(costs)), costs.copy()
     first = costs.argmin(axis=1)
@@ -159,9 +165,10 @@ def _lexicon(vocabularies: Sequence[Vocabulary], letters: Table, english: int) -
         np.abs(felt[costs[at : at + CHUNK]] - felt[rounded[rows[at : at + CHUNK]]]).sum(axis=1)
         for at in range(0, len(keys), CHUNK)
     ]
-    exact = np.argsort(-fame * np.concatenate(harm))[: ROWS - len(shared)]
+    exact = np.argsort(-fame * np.concatenate(harm), kind="stable")[: ROWS - len(shared)]
     exact = exact[np.argsort(-fame[exact], kind="stable")]
     rows[exact] = len(shared) + np.arange(len(exact))
+    # Common words go in first. Their rough rank is enough, and sorts in linear time.
     order = np.argsort(np.rint(-10 * np.log(fame)).astype(np.uint8), kind="stable")
     return spelling.tabulate(keys[order], rows[order], np.concatenate([rounded, costs[exact]]), LOAD)
 

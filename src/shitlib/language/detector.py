@@ -15,7 +15,7 @@ from pandas.api.internals import create_dataframe_from_blocks
 from shitlib import store
 from shitlib.errors import ShitlibError
 from shitlib.language import kernels
-from shitlib.language.alphabet import Alphabet
+from shitlib.language.alphabet import PLANE, Alphabet
 from shitlib.language.intrinsics import LANES
 from shitlib.language.kernels import PER_NAT, Array
 from shitlib.language.texts import Texts, utf8
@@ -26,9 +26,10 @@ LANGUAGES = (
 )
 UNDETERMINED = "und"
 # Raise this whenever the tables' layout or contents change: it also names the cached copy.
-FORMAT = 2
+FORMAT = 1
 # Any text may quote a foreign name, and English words turn up everywhere: no one word may cost more nats.
 STRAY_WORD, ENGLISH_LOAN = 12.0, 4.8
+TABLES = ("word", "gram")
 
 Languages = Iterable[str] | None
 _COLUMNS = pd.Index(["language", "confidence"])
@@ -58,7 +59,7 @@ class Detector:
         self._arrays = dict(arrays)
         self.languages: tuple[str, ...] = tuple(arrays["languages"].tolist())
         self._alphabet = Alphabet(*(arrays[name] for name in Alphabet._fields))
-        self._tables = [(arrays[f"{kind}_entries"], arrays[f"{kind}_costs"]) for kind in ("word", "gram")]
+        self._tables = [(arrays[f"{kind}_entries"], arrays[f"{kind}_costs"]) for kind in TABLES]
         self._names = pa.array([*self.languages, UNDETERMINED], pa.large_string())
         self._choices: dict[tuple[str, ...], _Choice] = {}
         english = self.languages.index("en") if "en" in self.languages else 0
@@ -121,26 +122,32 @@ class Detector:
             np.savez(file, allow_pickle=False, format=FORMAT, **self._arrays)
 
 
+def _is_sound(arrays: Mapping[str, Array]) -> bool:
+    """Whether the compiled loops can trust these: they check no bounds, and search until an empty slot."""
+    width, folded = len(arrays["languages"]), arrays["folded"]
+    tables = [(arrays[f"{kind}_entries"], arrays[f"{kind}_costs"]) for kind in TABLES]
+    return (
+        all(0 in entries and len(costs) == kernels.ROWS * width + LANES for entries, costs in tables)
+        and 0 < width <= LANES
+        and len(folded) == PLANE
+        and len(arrays["pairs"]) == len(arrays["composed"]) > 0
+    )
+
+
 def load(path: str | Path) -> Detector:
     """Read what `Detector.save` wrote."""
-    damaged = ShitlibError(f"{path} is damaged: it is not a language detector that shitlib wrote.")
     if not Path(path).is_file():
         raise ShitlibError(f"There is no language detector at {path}.")
-    try:
+    version = FORMAT
+    with suppress(ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
         with open(path, "rb") as file, np.load(file) as stored:
             arrays = dict(stored)
         version = int(arrays.pop("format"))
-        detector = Detector(arrays) if version == FORMAT else None
-    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
-        raise damaged from error
-    if detector is None:
+        if version == FORMAT and _is_sound(arrays):
+            return Detector(arrays)
+    if version != FORMAT:
         raise ShitlibError(f"{path} was written by another version of shitlib; learn its languages again.")
-    # The compiled loops check no bounds, and a search ends only at an empty slot.
-    width = len(detector.languages)
-    for entries, costs in detector._tables:
-        if entries.min() or len(costs) < kernels.ROWS * width + LANES or width > LANES:
-            raise damaged
-    return detector
+    raise ShitlibError(f"{path} is damaged: it is not a language detector that shitlib wrote.")
 
 
 def learn(texts: Mapping[str, Texts], languages: Iterable[str] = LANGUAGES) -> Detector:

@@ -11,7 +11,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from shitlib.language.alphabet import EDGE, FOREIGN, JOINS, PLANE
-from shitlib.language.intrinsics import LANES, add_row, prefetch
+from shitlib.language.intrinsics import LANES, add_row, prefetch, softmin
 
 Array = NDArray[Any]
 PER_NAT = 16
@@ -25,14 +25,15 @@ ROW_BITS = 19
 ROWS = 1 << ROW_BITS
 MISSING = -1
 MIXER = 0x2545F4914F6CDD1D
-EXCLUDED, CERTAIN = 2**31 - 1, 2**25
+EXCLUDED = 2**31 - 1
 # The words of one text are not independent witnesses, so their summed costs are scaled down.
-RATES = (0.94 * np.arange(33).clip(1) ** -0.15 / PER_NAT / 64).astype(np.float32)
-u64, f32 = np.uint64, np.float32
+RATES = (0.94 * np.arange(33).clip(1) ** -0.15 / PER_NAT).astype(np.float32)
+u64 = np.uint64
 
 compiled = njit(cache=True, nogil=True, error_model="numpy")
 # Helpers allocate nothing, so they can skip the reference counting that would cost more than their work.
 helper = njit(cache=True, nogil=True, error_model="numpy", _nrt=False, forceinline=True)
+apart = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
 
 
 @helper
@@ -83,46 +84,57 @@ def _compose(pairs: Array, composed: Array, letter: int, accent: int) -> int:
 
 
 @helper
-def _cut(data: Array, at: int, end: int, letters: tuple, words: tuple, count: int) -> int:
-    """Append the words of the UTF-8 in `data[at:end]` to the `count` that `words` holds; return their number.
+def _hash(key: int, symbol: int) -> int:
+    return int(np.int64(u64(key) << u64(7) | u64(key) >> u64(57)) ^ symbol * MIXER)
+
+
+@helper
+def _decode(data: Array, at: int) -> tuple[int, int]:
+    """The code point of several bytes that starts at `at`, and where the next starts."""
+    code = (np.int64(data[u64(at)]) & 31) << 6 | data[u64(at + 1)] & 63
+    if data[u64(at)] < 0xE0:
+        return int(code), at + 2
+    if data[u64(at)] < 0xF0:
+        return int((code << 6 | data[u64(at + 2)] & 63) & 0xFFFF), at + 3
+    return PLANE - 1, at + 4
+
+
+@apart
+def _cut(data: Array, offsets: Array, letters: tuple, words: tuple, firsts: Array) -> None:
+    """Fill `words` from the UTF-8 texts at `offsets`, and `firsts` with the number of words before each.
 
     Word `k` is `symbols[starts[k]:starts[k + 1]]` and has the hash `keys[k]`.
     """
     folded, pairs, composed = letters
     symbols, starts, keys = words
-    length, key, before, lead = starts[count], 0, 0, 0
-    while at < end:
-        # The usual case has no branch: a processor can predict neither an umlaut nor the end of a word.
-        byte = np.int64(data[u64(at)])
-        at += 1
-        code = lead | byte & 127
-        waiting = 0xBF - byte >> 63
-        lead = (byte & 31) << 6 & waiting
-        if byte >= 0xE0:
-            code = (byte & 15) << 12 | (data[at] & 63) << 6 | data[at + 1] & 63 if byte < 0xF0 else PLANE - 1
-            at, waiting, lead = at + 2 + (byte >= 0xF0), 0, 0
-        packed = np.int64(folded[u64(code)]) & ~waiting
-        if packed >> 16:
-            if packed & JOINS:
-                if key == 0:
+    count, length = 0, 0
+    for text in range(len(offsets) - 1):
+        at, end, key = offsets[text], offsets[text + 1], 0
+        while at < end:
+            if data[u64(at)] < 0x80:
+                packed, at = np.int64(folded[data[u64(at)]]), at + 1
+            else:
+                code, at = _decode(data, at)
+                packed = np.int64(folded[u64(code)])
+                if packed & JOINS:
+                    if key:
+                        plain = np.int64(symbols[length - 1])
+                        symbols[length - 1] = _compose(pairs, composed, plain, packed - JOINS)
+                        key ^= _hash(0, plain) ^ _hash(0, np.int64(symbols[length - 1]))
                     continue
-                length, key = length - 1, before
-                packed = np.int64(_compose(pairs, composed, np.int64(symbols[length]), packed - JOINS))
-            while packed >> 16:
-                symbols[length] = packed & 0xFFFF
-                key = (key + (packed & 0xFFFF)) * MIXER
-                length, packed = length + 1, packed >> 16
-        symbols[u64(length)] = packed
-        letter = -packed >> 63
-        length -= letter
-        keys[u64(count)] = key
-        starts[u64(count + 1)] = length
-        count += (packed | waiting == 0) & (key != 0)
-        before = before & waiting | key & ~waiting
-        key = (key + packed) * MIXER & letter | key & waiting
-    keys[count] = key
-    starts[count + 1] = length
-    return count + (key != 0)
+                while packed >> 16:
+                    symbols[length] = packed & 0xFFFF
+                    key, length, packed = _hash(key, packed & 0xFFFF), length + 1, packed >> 16
+            # No branch here: where a word ends is what a processor cannot predict.
+            letter = -packed >> 63
+            symbols[u64(length)] = packed
+            length -= letter
+            keys[u64(count)], starts[u64(count + 1)] = key, length
+            count += (key != 0) & ~letter
+            key = _hash(key, packed) & letter
+        keys[count], starts[count + 1] = key, length
+        count += key != 0
+        firsts[text + 1] = count
 
 
 @compiled
@@ -138,8 +150,7 @@ def cut(data: Array, offsets: Array, letters: tuple) -> tuple[Array, Array, Arra
     """Symbols, starts and keys of all words, and the first word of each text."""
     words = _room(offsets[-1] - offsets[0], len(offsets))
     firsts = np.zeros(len(offsets), np.int64)
-    for text in range(len(offsets) - 1):
-        firsts[text + 1] = _cut(data, offsets[text], offsets[text + 1], letters, words, firsts[text])
+    _cut(data, offsets, letters, words, firsts)
     count = firsts[-1]
     return words[0][: words[1][count]], words[1][: count + 1], words[2][:count], firsts
 
@@ -172,8 +183,8 @@ def _expect_spelling(symbols: Array, start: int, end: int, entries: Array) -> No
 
 
 @helper
-def _spell(symbols: Array, start: int, end: int, table: tuple, width: int, total: Array) -> int:
-    """Set `total` to the costs of spelling a word, by the longest n-grams on record; return the least."""
+def _spell(symbols: Array, start: int, end: int, table: tuple, width: int, total: Array) -> None:
+    """Set `total` to the costs of spelling a word, by the longest n-grams on record."""
     entries, costs = table
     for lane in range(LANES):
         total[lane] = 0
@@ -185,9 +196,13 @@ def _spell(symbols: Array, start: int, end: int, table: tuple, width: int, total
             if row != MISSING:
                 add_row(total, costs, row * width, 255)
                 break
+
+
+@helper
+def _least(total: Array, width: int) -> int:
     least = total[0]
     for lane in range(width):
-        least = min(least, total[lane])
+        least = min(least, total[u64(lane)])
     return int(least)
 
 
@@ -199,7 +214,8 @@ def spell(symbols: Array, starts: Array, table: tuple, width: int) -> Array:
     for word in range(len(starts)):
         if word + 1 < len(starts):
             _expect_spelling(symbols, starts[word + 1], ends[word + 1], table[0])
-        least = _spell(symbols, starts[word], ends[word], table, width, total)
+        _spell(symbols, starts[word], ends[word], table, width, total)
+        least = _least(total, width)
         for lane in range(width):
             found[word, lane] = total[lane] - least
     return found
@@ -211,24 +227,6 @@ def _is_foreign(symbols: Array, start: int, end: int) -> bool:
     for at in range(start, end):
         foreign += symbols[at] == FOREIGN
     return 2 * foreign > end - start
-
-
-@helper
-def _decide(total: Array, handicaps: Array, words: int) -> tuple[int, float]:
-    """The cheapest language and its probability. The loops run over all lanes, so they become vectors."""
-    least = np.int32(EXCLUDED)
-    for lane in range(len(handicaps)):
-        least = min(least, max(total[lane], handicaps[lane]))
-    rate, best, odds = RATES[min(words, len(RATES) - 1)], np.int32(LANES), np.int32(0)
-    for lane in range(len(handicaps)):
-        gap = np.int32(max(total[lane], handicaps[lane]) - least)
-        best = min(best, np.int32(lane if gap == 0 else LANES))
-        # (1 - x / 64) ** 64 is exp(-x) for this purpose. Whole numbers add up alike in any order.
-        chance = max(f32(1) - f32(gap) * rate, f32(0.5))
-        for _ in range(6):
-            chance *= chance
-        odds = np.int32(odds + np.int32(chance * f32(CERTAIN)))
-    return int(best), CERTAIN / odds
 
 
 @compiled
@@ -262,13 +260,10 @@ def judge(
     first = 0
     while first < texts:
         # A block of texts goes through in three passes, so that each can announce what the next will read.
-        block = 0
-        while first + block < texts and (
-            block == 0 or offsets[first + block + 1] - offsets[first] + block < BLOCK_BYTES
-        ):
-            at, end = offsets[first + block], offsets[first + block + 1]
-            firsts[block + 1] = _cut(data, at, end, letters, words, firsts[block])
+        block = 1
+        while first + block < texts and offsets[first + block + 1] - offsets[first] + block < BLOCK_BYTES:
             block += 1
+        _cut(data, offsets[first : first + block + 1], letters, words, firsts)
         for word in range(-AHEAD, firsts[block]):
             if word + AHEAD < firsts[block]:
                 _expect(entries, keys[word + AHEAD])
@@ -290,12 +285,14 @@ def judge(
                 elif _is_foreign(symbols, start, end):
                     foreign, count = foreign + end - start, count - 1
                 else:
-                    least = _spell(symbols, start, end, spelling, width, spelt)
+                    _spell(symbols, start, end, spelling, width, spelt)
+                    least = _least(spelt, width)
                     for lane in range(width):
-                        row[lane] = min(spelt[lane] - least, 255)
+                        row[u64(lane)] = min(spelt[u64(lane)] - least, 255)
                     add_row(total, row, 0, min(ceiling, row[english] + loan))
             if 2 * foreign < starts[firsts[text + 1]] - starts[firsts[text]]:
-                choices[first + text], confidences[first + text] = _decide(total, handicaps, count)
+                best, odds = softmin(total, handicaps, RATES[min(count, len(RATES) - 1)])
+                choices[first + text], confidences[first + text] = best, 1 / odds
             if len(totals):
                 for lane in range(width):
                     totals[first + text, lane] = total[lane]

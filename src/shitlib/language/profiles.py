@@ -18,12 +18,14 @@ from shitlib.language.texts import Texts
 
 LETTERS = frozenset(ascii_letters + "äöüß")
 VOWELS = frozenset("aeiouyäöü")
+WORD = re.compile(r"[^\W\d_]+")
 KEYWORDS = frozenset(
-    "der die das wer wie was er sie es wenn dann ein ist wo und nach auf ab aus mit sein ich mein dein".split()  # noqa: SIM905
-    + "the who how what he she it if then a is and on from off with be his me my your".split()  # noqa: SIM905
+    WORD.findall(
+        "der die das wer wie was er sie es wenn dann ein ist wo und nach auf ab aus mit sein ich mein dein "
+        "the who how what he she it if then a is and on from off with be his me my your"
+    )
 )
 BOUNDARY = "_"
-WORD = re.compile(r"[^\W\d_]+")
 
 Features = Callable[[str], Iterable[str]]
 

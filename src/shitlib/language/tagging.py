@@ -1,4 +1,4 @@
-"""A language for each word. A sentence has a host language and at most one guest; Viterbi finds the switches."""
+"""A language for each word: a sentence has a host language, and at most one guest."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -14,9 +14,9 @@ PAIR = ("de", "en")
 # All in nats. By default a sentence is read in a third language only if that fits it this much better.
 THIRD_LANGUAGE = 5.0
 SWITCH, SWITCH_AT_PUNCTUATION, GUEST_WORD = 0.5, 0.25, 0.1
-# Other word lists hold much English, so English evidence is understated: by a little, and by half past a knee.
+# Other word lists hold much English, so evidence for it is raised a little, and doubled past a knee.
 ENGLISH_BONUS, ENGLISH_KNEE = 0.4, 2.0
-# What guest words must show in all to split a sentence. A lone short one is mostly a homograph: "die", "still".
+# What guest words must show in all to split a sentence. A lone short one may be a homograph: "die".
 MIXED, MIXED_BY_SHORT_WORD, SHORT = 2.5, 5.0, 5
 LETTER, DIGIT = re.compile(r"[^\W\d_]"), re.compile(r"\d")
 

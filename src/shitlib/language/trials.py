@@ -17,14 +17,14 @@ DETECTOR = "detector"
 
 
 def examples(kind: str) -> pd.DataFrame:
-    """`language` and `text`: the post's five `titles`, or invented `plain`, `denglisch` or `technical` ones."""
+    """`language` and `text`: the post's `titles`, or invented `plain`, `denglisch` or `technical` ones."""
     stored = tomllib.loads(files(__package__).joinpath("examples.toml").read_text("utf-8"))[kind]
     rows = [(code, text) for code, texts in stored.items() for text in texts]
     return pd.DataFrame(rows, columns=["language", "text"])
 
 
 def running_words(code: str, n: int = 50_000, seed: int = 0) -> str:
-    """`n` words drawn by their frequency in a language: a stand-in for a book, in lower case and without ß."""
+    """`n` words drawn by their frequency: a stand-in for a book, in lower case and without ß."""
     word_list(code)
     frequencies = wordfreq.get_frequency_dict(code, "small")
     weights = np.fromiter(frequencies.values(), float)
