@@ -1,0 +1,90 @@
+"""The decoder: embeddings in, the transformer's blocks, and a score for every next token out."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from shitlib.model.plan import Plan
+from shitlib.transformer import Adam, Cache, Dropout, Muon, RowAdagrad, Rule, Transformer
+from shitlib.transformer.blocks import NO_DROPOUT
+
+CHUNK = 256
+
+
+class Network(nn.Module):
+    def __init__(self, vocabulary: int, plan: Plan) -> None:
+        super().__init__()
+        self.plan = plan
+        self.embedding = nn.Parameter(torch.randn(vocabulary, plan.width))
+        # A vector for each pair of neighbouring tokens: memory that costs no arithmetic.
+        self.pairs = nn.Parameter(torch.zeros(plan.pairs, plan.width))
+        self.transformer = Transformer(plan.layers, plan.width, plan.heads)
+        self.head = nn.Parameter(torch.zeros(vocabulary, plan.width))
+
+    def embed(self, tokens: Tensor, previous: Tensor, dropout: Dropout = NO_DROPOUT) -> Tensor:
+        slots = (tokens * 1_000_003 + previous) * 40_503_451 % 2_147_483_647 % len(self.pairs)
+        pairs = F.embedding(slots, self.pairs, sparse=self.pairs.is_cpu)
+        # Rare pairs are soon known by heart, so the network must often do without.
+        return F.embedding(tokens, self.embedding) + dropout.vectors(pairs, self.plan.pair_dropout)
+
+    def forward(
+        self,
+        tokens: Tensor,  # (B, T); a line may hold several examples
+        positions: Tensor,  # (B, T), from 0 in each example
+        caches: list[Cache] | None = None,
+        dropout: Dropout = NO_DROPOUT,
+    ) -> Tensor:
+        """The state after each token, (B, T, W), from that token and those before it in its example."""
+        place = torch.arange(tokens.shape[1], device=tokens.device)
+        visible = (place <= place[:, None]) & (place >= (place - positions)[:, :, None])
+        x = self.embed(tokens, tokens.roll(1, 1) * (positions > 0), dropout)
+        return self.transformer(x, positions, visible, caches, dropout)
+
+    def loss(
+        self,
+        tokens: Tensor,
+        positions: Tensor,
+        targets: Tensor,
+        weights: Tensor,
+        dropout: Dropout = NO_DROPOUT,
+    ) -> Tensor:
+        """The weighted mean surprise at the next token, in nats."""
+        states = self(tokens, positions, dropout=dropout).flatten(0, 1)
+        weights = weights / weights.sum()
+        if states.is_cpu:
+            return _CrossEntropy.apply(states, self.head, targets.reshape(-1, 1), weights[:, None])
+        return (
+            F.cross_entropy(F.linear(states, self.head), targets.flatten(), reduction="none") * weights
+        ).sum()
+
+    def rules(self) -> list[Rule]:
+        rate, decay = self.plan.rate, self.plan.decay
+        return [
+            *(Muon(matrix, rate * 0.015, decay) for matrix in self.transformer.parameters()),
+            Adam(self.embedding, rate * 0.1),
+            RowAdagrad(self.pairs, rate * 0.3),
+            Adam(self.head, rate * 0.6 / self.plan.width, decay),
+        ]
+
+
+class _CrossEntropy(torch.autograd.Function):
+    """Loss and gradients in one pass, in chunks whose scores never leave the processor's cache."""
+
+    @staticmethod
+    def forward(context: Any, states: Tensor, head: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
+        loss, of_states, of_head = states.new_zeros(()), [], torch.zeros_like(head)
+        for state, target, weight in zip(*(x.split(CHUNK) for x in (states, targets, weights)), strict=True):
+            chances = state @ head.T
+            right = torch.softmax(chances, 1, out=chances).gather(1, target)
+            loss -= ((right + 1e-30).log() * weight).sum()
+            errors = chances.scatter_(1, target, right - 1)  # the gradient of the scores
+            of_states.append(errors @ head * weight)
+            of_head.addmm_(errors.T, state * weight)
+        context.gradients = torch.cat(of_states), of_head
+        return loss
+
+    @staticmethod
+    def backward(context: Any, *above: Tensor) -> tuple[Tensor | None, ...]:
+        return *(gradient * above[0] for gradient in context.gradients), None, None

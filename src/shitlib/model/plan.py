@@ -1,0 +1,162 @@
+"""From one dial, the minutes, to the size of the model, its batch and its schedule."""
+
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from shitlib.errors import ShitlibError
+from shitlib.model.examples import ABOUT_SHARE, TEASER_SHARE, Row
+from shitlib.model.tokeniser import BYTES, MARKS, MAX_TOKENS
+from shitlib.transformer.blocks import EXPANSION
+from shitlib.transformer.loop import LEGS
+
+Tokens = int | Literal["characters"]
+
+SUBWORDS = 2048
+HEAD_SIZE = 32
+# Layers and width, smallest first.
+SIZES = ((2, 64), (2, 96), (3, 96), (3, 128), (4, 128), (4, 160), (4, 192), (6, 256), (8, 384))
+TOKENS_PER_WEIGHT = 4.0
+MAX_EPOCHS = 16
+MAX_PAIRS = 2**16
+# Nominal operations a second. They pick the size only; the clock sets the number of steps.
+SPEEDS = {"cpu": 50e9, "mps": 400e9, "cuda": 2000e9}
+MAX_THREADS = 8
+LIMITS = {"context": 2048, "layers": 48, "heads": 64, "width": 2048, "threads": 256}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that decides the weights, apart from the rows. Pass it to `train` to repeat a run bit for bit."""
+
+    tokens: Tokens
+    context: int
+    layers: int
+    width: int
+    heads: int
+    pairs: int  # rows in the table of token pairs
+    batch: int  # lines of `context` tokens in one step
+    rate: float
+    decay: float
+    dropout: float
+    pair_dropout: float
+    seed: int
+    threads: int
+    device: str
+    ends: Sequence[int] = field(repr=False)  # the step at which each leg of the schedule ends
+
+    @property
+    def steps(self) -> int:
+        return self.ends[-1]
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What the user set by hand. None leaves the choice to `choose`."""
+
+    minutes: float | None = None
+    steps: int | None = None
+    threads: int | None = None
+    context: int | None = None
+    layers: int | None = None
+    heads: int | None = None
+    width: int | None = None
+    tokens: Tokens | None = None
+    seed: int = 0
+    device: str = "cpu"
+
+    def __post_init__(self) -> None:
+        if self.minutes is not None and self.steps is not None:
+            raise ShitlibError("Give either minutes or steps, not both.")
+        if self.minutes is not None and not 0 < self.minutes < math.inf:
+            raise ShitlibError(f"The minutes must be a positive number, not {self.minutes}.")
+        for name, most in {"steps": 10**9, **LIMITS}.items():
+            value, least = getattr(self, name), 8 if name == "context" else 1
+            if value is not None and not (isinstance(value, int | np.integer) and least <= value <= most):
+                raise ShitlibError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
+        counted = isinstance(self.tokens, int) and MARKS + BYTES <= self.tokens <= MAX_TOKENS
+        if not counted and self.tokens not in (None, "characters"):
+            raise ShitlibError(
+                f'tokens must be "characters" or a number of subwords from {MARKS + BYTES} to '
+                f"{MAX_TOKENS:,}, not {self.tokens!r}."
+            )
+        if self.width and self.width % (2 * (self.heads or 1)):
+            raise ShitlibError(f"A width of {self.width} does not divide into heads of an even size.")
+        if self.device not in SPEEDS:
+            raise ShitlibError(f"The device must be one of {', '.join(SPEEDS)}, not {self.device!r}.")
+
+
+def weights(layers: int, width: int, vocabulary: int) -> int:
+    """Those that each token is multiplied by; training costs six operations for each."""
+    return layers * (4 + 2 * EXPANSION) * width**2 + vocabulary * width
+
+
+def even_legs(steps: int) -> list[int]:
+    return [round(steps * (leg + 1) / LEGS) for leg in range(LEGS)]
+
+
+def usable_threads() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MAX_THREADS)
+
+
+def epoch_tokens(rows: Sequence[Row], context: int) -> float:
+    paired = ABOUT_SHARE + TEASER_SHARE
+    alone = np.minimum([len(row.headline) + 1 for row in rows], context)
+    both = np.minimum(alone + [len(row.teaser) for row in rows], context)
+    return float(paired * both.sum() + (1 - paired) * alone.sum())
+
+
+def _context(rows: Sequence[Row], characters: bool) -> int:
+    """Room for nearly every headline, and for the first sentences of a teaser."""
+    headline = np.quantile([len(row.headline) for row in rows], 0.998) + 2
+    pair = np.quantile([len(row.headline) + len(row.teaser) for row in rows], 0.98) + 4
+    wanted = max(min(headline, 512), min(pair, 256 if characters else 128), 32)
+    return 16 * math.ceil(wanted / 16)
+
+
+def choose(wishes: Wishes, rows: Sequence[Row], vocabulary: int) -> Plan:
+    """The largest model that both the time and the corpus can fill.
+
+    With minutes, `ends` holds upper bounds: past `MAX_EPOCHS` a model only learns its rows by heart.
+    """
+    context = wishes.context or _context(rows, wishes.tokens == "characters")
+    on_cpu = wishes.device == "cpu"
+    threads = (wishes.threads or usable_threads()) if on_cpu else 1
+    epoch = epoch_tokens(rows, context)
+    step_tokens = min(max(1024 * min(threads, 2), 512 * threads) if on_cpu else 8192, epoch / 16)
+    batch = threads * max(round(step_tokens / threads / context), 1)
+
+    def affordable(layers: int, width: int) -> float:
+        if wishes.minutes is None:
+            return (wishes.steps or 0) * batch * context
+        operations = wishes.minutes * 60 * threads * SPEEDS[wishes.device]
+        return min(operations / (6 * weights(layers, width, vocabulary)), MAX_EPOCHS * epoch)
+
+    filled = [size for size in SIZES if affordable(*size) >= TOKENS_PER_WEIGHT * weights(*size, vocabulary)]
+    layers, width = (filled or SIZES[:1])[-1]
+    layers = wishes.layers or layers
+    width = wishes.width or width + -width % (2 * (wishes.heads or 1))
+    heads = wishes.heads or max(n for n in range(1, max(width // HEAD_SIZE, 1) + 1) if width % (2 * n) == 0)
+    epochs = affordable(layers, width) / epoch
+    return Plan(
+        tokens=wishes.tokens or SUBWORDS,
+        context=int(context),
+        layers=int(layers),
+        width=int(width),
+        heads=int(heads),
+        pairs=int(min(max(epoch // 8, 1024), MAX_PAIRS)),
+        batch=int(batch),
+        rate=1.0,
+        decay=0.0 if epochs < 2 else 0.05,
+        dropout=0.0 if epochs < 5 else 0.1,
+        pair_dropout=0.4,
+        seed=int(wishes.seed),
+        threads=int(threads),
+        device=wishes.device,
+        ends=even_legs(wishes.steps or math.ceil(MAX_EPOCHS * epoch / (batch * context))),
+    )
