@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
+from shitlib.corpus import lists
 from shitlib.errors import ShitlibError
 from shitlib.privacy import invent, lexicon, patterns, rules, tokens, words
 from shitlib.privacy.traits import NOTHING, Judge, Traits, ending, fold
@@ -20,9 +21,11 @@ LITERALS = {word for _, rule in rules.RULES for word in tokens.literals(rule)}
 CHARACTERS_AT_ONCE = 1_500_000
 WORDS_REMEMBERED = 500_000
 
+Names = Iterable[str] | str | Path  # the entries, or a file with one a line
+
 
 class Span(NamedTuple):
-    text: int  # which of the texts
+    text: int  # which text of its batch
     start: int
     end: int
     kind: str
@@ -133,11 +136,9 @@ class Detector:
             found.mark(kind, others[np.isin(*keys)])
 
 
-def entries(names: Iterable[str], argument: str) -> tuple[str, ...]:
-    """A user's list, tidied and in a fixed order."""
-    if isinstance(names, str | bytes) or not isinstance(names, Iterable):
-        raise ShitlibError(f"`{argument}` takes a list of names, such as ['Kalk', 'Steele'].")
-    return tuple(sorted({" ".join(str(name).split()) for name in names if pd.notna(name)} - {""}))
+def entries(names: Names) -> tuple[str, ...]:
+    """A user's list or the lines of a file, tidied and in a fixed order."""
+    return tuple(sorted({" ".join(name.split()) for _, name in lists.given(names)}))
 
 
 @lru_cache(4)
@@ -154,15 +155,15 @@ def batches(sizes: Iterable[int]) -> Iterator[slice]:
 
 def spans(
     texts: Iterable[str | None],
-    persons: Iterable[str] = (),
-    places: Iterable[str] = (),
-    keep: Iterable[str] = (),
+    persons: Names = (),
+    places: Names = (),
+    keep: Names = (),
 ) -> list[list[Span]]:
     """For each text, everything that pseudonymising would replace or, with the kind `doubt`, reject."""
     if isinstance(texts, str):
         raise ShitlibError("Give a list of texts, not a single text.")
     filled = [text if isinstance(text, str) else "" for text in texts]
-    finder = detector(entries(persons, "persons"), entries(places, "places"), entries(keep, "keep"))
+    finder = detector(entries(persons), entries(places), entries(keep))
     found: list[list[Span]] = [[] for _ in filled]
     for batch in batches(map(len, filled)):
         for span in finder.find(filled[batch]):
@@ -172,17 +173,17 @@ def spans(
 
 def real_names(
     texts: Iterable[str | None],
-    invented: Iterable[str] = (),
+    invented: Names = (),
     *,
-    persons: Iterable[str] = (),
-    places: Iterable[str] = (),
-    keep: Iterable[str] = (),
+    persons: Names = (),
+    places: Names = (),
+    keep: Names = (),
 ) -> list[list[str]]:
     """For each text, the words that name a real person or place, and real contact data.
 
     The names that `pseudonymise` invents do not count, nor do those in `invented`.
     """
-    ours = _invented(entries(invented, "invented"))
+    ours = _invented(entries(invented))
     return [
         [span.word for span in found if _is_real(span, ours)] for found in spans(texts, persons, places, keep)
     ]

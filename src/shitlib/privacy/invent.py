@@ -35,7 +35,7 @@ SURNAMES = (
     "Knatter Wusel Schlabber Quassel Zappel Nörgel Bibber Schwurbel Grummel Flausch Plumps Mampf",
     "bock zahn hupf kötter bart wurz zipf nuss",
 )
-INITIALS = "QXY"
+INITIALS, SIGNATURE = "QXY", "qxy"
 # No real postcode, area code, registration district or domain looks like these.
 POSTCODE, AREA_CODE, PLATE_DISTRICT, DOMAIN = "00", "0000", "QX", "example"
 
@@ -67,7 +67,7 @@ def demonym(town: str) -> str:
 def forms(extra: Iterable[str] = ()) -> frozenset[str]:
     """Every case-folded word that an invented town or person, ours or of `extra`, can turn into."""
     places = [*(town for style in towns().values() for town in style), *extra]
-    names = [*places, *surnames(), MALE, FEMALE, *INITIALS]
+    names = [*places, *surnames(), MALE, FEMALE, *INITIALS, SIGNATURE]
     found = {word + suffix for name in names for word in name.split() for suffix in ("", "s")}
     found |= {demonym(town) + suffix for town in places for suffix in ("", "n", "s", "in", "innen")}
     return frozenset(word.casefold() for word in found)

@@ -111,6 +111,8 @@ class Replacer:
                 seed = f"{row} {attempt} {name}"
                 if len(name) == 1:
                     new = self._pick(seed, invent.INITIALS.replace(name.upper(), ""))
+                elif len(name) < 4 and before == "(":
+                    new = invent.SIGNATURE
                 elif "FIRST" in traits and not ("LAST" in traits and before[0].isupper()):
                     new = self._pick(seed, (invent.FEMALE if "FEMALE" in traits else invent.MALE).split())
                 else:

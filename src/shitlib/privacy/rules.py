@@ -2,7 +2,7 @@
 
 NAME = "STRANGE|DEMONYM|FIRST|LAST&CAP&!TITLE|KIN|ARTICLE|AT"  # could be a name, given a reason
 SURE_FIRST = "FIRST&STRANGE"
-CUE = "TITLE|KIN|ARTICLE|AT|TIME|SEARCH|AREA|AFTER_NAME|AGED|METROPOLIS"
+CUE = "TITLE|KIN|ARTICLE|AT|TIME|SEARCH|AREA|AFTER_NAME|AGED|METROPOLIS|OFFICE"
 SURNAME = f"CAP&STRANGE|LAST|FIRST|SHORT|GUESSED|TOWN|DEMONYM&!{CUE}"  # any word that might be one
 NO_ARTICLE = "!ARTICLE|ADJECTIVE|FIGURE"  # names go without one
 LOCALITY = "STRANGE|VILLAGE|TOWN&CAP&!KEEP|IDIOM"
@@ -57,9 +57,10 @@ STREETS = [
     ("spot", f"strasse|AREA QUOTE {LEADS_STREET} der|dem|den? CAP&INFLECTED? [CAP]"),
     ("spot", f"LOWER QUOTE {LEADS_STREET} der|dem|den? CAP&INFLECTED? [CAP] QUOTE"),
     ("spot", f"NOUN {LEADS_STREET} der|dem|den? CAP&INFLECTED [CAP&!TIME]"),
-    ("spot", f"BREAK {LEADS_STREET} der|dem|den? CAP&INFLECTED? [CAP&!TIME|KEEP] SLASH"),
+    ("spot", f"BREAK {LEADS_STREET} der|dem|den? CAP&INFLECTED? [CAP&!TIME|KEEP|CITY] SLASH"),
     ("address", f"{LEADS_STREET} der|dem|den? [CAP&INFLECTED] @spot"),
     ("spot", "strasse QUOTE [CAP] QUOTE"),
+    ("spot", "auf|in der strasse am|im [CAP&!TIME|GENERIC|bereich|rahmen]"),
     ("spot", "der strasse [STRANGE|VILLAGE]"),
 ]
 
@@ -79,7 +80,9 @@ PERSONS = [
     ("person", f"herr|herrn|dr|prof|phk|pok|khk|kok|ephk|ekhk DOT? [{SURNAME}]"),
     ("person", "TITLE|KIN|ROLE|AGED&CAP|AGED DOT? [INITIAL] DOT"),
     ("person", f"TITLE|KIN&CAP PARTICLE&!von|vom|zu der|den? [{SURNAME}]"),
-    ("person", f"TITLE&CAP von|vom|zu der|den? [{SURNAME}]"),
+    ("person", "TITLE&CAP von|vom|zu der|den? [CAP&!ARTICLE|TIME]"),
+    ("person", "herr|herrn|frau von [CAP&ARTICLE]"),
+    ("person", "BREAK OPEN [TINY&!ARTICLE] CLOSE"),
     ("person", f"TITLE QUOTE in [{SURNAME}]"),
     ("person", f"KIN|ROLE|NAMED&CAP|LOWER [{NAME}&!COMMON|DEMONYM|PLACE]"),
     ("person", f"KIN [{NAME}&USUAL|STRANGE|DEMONYM]"),
@@ -131,7 +134,8 @@ PLACES = [
     ("place", f"AT|zwischen [{RARE_LOCALITY}&!LISTED]"),
     ("place", "in|aus|richtung|fahrtrichtung [LISTED&STRANGE]"),
     ("place", f"richtung|fahrtrichtung|QUARTER [{LOCALITY}]"),
-    ("place", "QUARTER [CAP&!COMMON|KEEP]"),
+    ("place", "QUARTER|landkreis|landkreises|lkr|lkrs [CAP&!COMMON|KEEP]"),
+    ("place", "bereich|QUARTER|AREA QUOTE CAP&INFLECTED? [CAP&!COMMON|KEEP] QUOTE"),
     ("place", f"AREA COLON? [{RARE_LOCALITY}]"),
     ("place", f"AREA COLON? [{BIG}]"),
     ("place", f"EDGE|CLOSE|COLON|DASH|DOT|FIGURE|SLASH [{BIG}] COLON|SLASH|DASH"),
@@ -183,6 +187,7 @@ LEFTOVERS = [
     ("house", "@street nr DOT? [HOUSE]"),
     ("postcode", "@house COMMA|in? [FIVE]"),
     # Here an ordinary word stands where a surname would: the row is rejected.
+    ("doubt", "[DOUBT]"),
     ("doubt", f"LOWER|COMMA&{NO_ARTICLE} frau|familie [{SURNAME}&!KEEP|opfer]"),
     ("doubt", f"frau|familie [{SURNAME}&!KEEP|opfer] OPEN|COMMA|SAYS|aus|wird|ist|hat|war|wurde|vermisst"),
     ("doubt", f"{NO_ARTICLE} [LAST&USUAL&CAP&!KEEP|ARTICLE] SAYS&!so|laut"),

@@ -2,7 +2,6 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Iterable
 from itertools import groupby
 
 import numpy as np
@@ -11,7 +10,7 @@ from tqdm import tqdm
 
 from shitlib.corpus.table import COLUMNS, Funnel, Outcome, complete
 from shitlib.errors import ShitlibError
-from shitlib.privacy.detect import Detector, batches, detector, entries
+from shitlib.privacy.detect import Detector, Names, batches, detector, entries
 from shitlib.privacy.replace import Replacer
 
 RULES = {
@@ -34,22 +33,23 @@ def pseudonymise(
     table: pd.DataFrame,
     key: bytes | str | None = None,
     *,
-    persons: Iterable[str] = (),
-    places: Iterable[str] = (),
-    keep: Iterable[str] = (),
-    invented: Iterable[str] = (),
-    invented_surnames: Iterable[str] = (),
+    persons: Names = (),
+    places: Names = (),
+    keep: Names = (),
+    invented: Names = (),
+    invented_surnames: Names = (),
 ) -> Outcome:
     """Replace persons, places and contact data with invented ones, and shift ages and dates.
 
-    `persons` and `places` add real names, `keep` words that must stay, `invented` towns to draw from.
+    `persons` and `places` add real names, `keep` words that must stay, `invented` towns to draw from;
+    each is a list or the path of a file with one entry a line.
     A row's result depends on that row, the lists and `key` alone. Without a key, a random one is used.
     """
     if key is not None and not (isinstance(key, bytes | str) and key):
         raise ShitlibError("The key must be bytes or text, and not empty; leave it out for a random one.")
     secret = key.encode() if isinstance(key, str) else key or secrets.token_bytes(32)
-    finder = detector(entries(persons, "persons"), entries(places, "places"), entries(keep, "keep"))
-    own = entries(invented, "invented"), entries(invented_surnames, "invented_surnames")
+    finder = detector(entries(persons), entries(places), entries(keep))
+    own = entries(invented), entries(invented_surnames)
     replacer = Replacer(secret, finder.judge, *own)
 
     funnel = Funnel(complete(table))

@@ -38,6 +38,7 @@ _FIGURES = {trait: re.compile(pattern).fullmatch for trait, pattern in FIGURES.i
 AGE_IN_WORDS = re.compile(f"({'|'.join(words.NUMBERS[2:])})-?jährig")
 TIME = re.compile(f"({'|'.join(words.CUES['DAY'])}|zeit|nacht|morgen|abend|wochen|.*mittag|.*stunden).*")
 REGION = re.compile("(nord|süd|ost|west|mittel|ober|nieder|unter)+(.+)")
+GLUED = re.compile("(?<=[a-zäöüß]{2})[A-ZÄÖÜ][a-zäöüß]{2,}$")  # a lost space: "vermissteLena"
 DEMONYM = re.compile(r"(.{3,}?)(er|ern|ers|erin|erinnen)")
 DERIVED = re.compile(r".*(ung|ungen|heit|keit|schaft|tion|ität|nis|erin|innen|ige[rn]?)")
 ROLE = re.compile(f".*({'|'.join(words.ROLES)})(in|en|n)?")
@@ -80,9 +81,9 @@ class Judge:
     def __call__(self, token: str) -> Traits:
         if token in SIGNS:
             return frozenset([*SIGNS[token].split(), *self.cues.get(token, ())])
-        if len(token) > LONGEST_WORD:
-            return NOTHING
         word = fold(token)
+        if not 0 < len(word) <= LONGEST_WORD:
+            return NOTHING
         found = set(self.cues.get(word, ()))
         if not token.replace("-", "").isalpha() and any(map(str.isdigit, word)):
             found.update(trait for trait, matches in _FIGURES.items() if matches(word))
@@ -95,6 +96,14 @@ class Judge:
             found |= self._lower(word)
         else:
             found |= self._capitalised(word, token)
+        if 1 < len(word) < 4 and word.isalpha() and word not in self.kept:
+            found.add("TINY")
+        if (glued := GLUED.search(token)) and word not in self.kept:
+            tail = self._simple(fold(glued[0]))
+            if "STRANGE" in tail and tail & {"USUAL", "PLACE"}:
+                found.add("PLACE" if "PLACE" in tail else "DOUBT")
+            elif "COMMON" in tail and token[0].islower():
+                found.discard("STRANGE")
         if "jährig" in word and AGE_IN_WORDS.match(word):
             found.add("AGED")
         if "AGED" in found and token.endswith(("jährige", "jährigen", "jähriger", "jähriges")):
@@ -121,7 +130,11 @@ class Judge:
         found.add("CAP")
         if token.isupper():
             found.add("UPPER")
-            if len(word) < 4 or (len(word) == 4 and "UNKNOWN" in found):  # an abbreviation
+            if (
+                max(map(len, word.split("-"))) < 4
+                or word.startswith(("pol-", "bpol"))
+                or (len(word) == 4 and "UNKNOWN" in found)
+            ):  # an abbreviation
                 found -= {"STRANGE", "PLACE"}
         elif "-" not in word and not token[1:].islower() and len(word) < 7 and "PLACE" not in found:
             found -= {"STRANGE"}  # SpVgg
@@ -133,7 +146,7 @@ class Judge:
         elif word[-1] == "s" and (listed := self.overrides.get(word[:-1], NOTHING)) & {"PERSON", "PLACE"}:
             found = {"CAP", "GENITIVE", *listed}
         if ROLE.fullmatch(word) and "PLAIN" in found:
-            found.add("ROLE")
+            found |= {"ROLE"} if "LAST" in found else {"ROLE", "OFFICE"}
         if TIME.fullmatch(word):
             found.add("TIME")
         if word.endswith("er"):
@@ -164,7 +177,7 @@ class Judge:
                 return found
             if ending(word, words.GENERIC):
                 found.add("GENERIC")
-        if "common" in tags:
+        if "common" in tags and not ("metropolis" in tags and len(word) > 8):
             return found | {"PLAIN", "COMMON"}
         in_dictionary = "noun" in tags or "word" in tags
         is_name = "proper" in tags or "metropolis" in tags or ("usual" in tags and "first" in tags)
@@ -194,6 +207,8 @@ class Judge:
                 return {"STRANGE", "PLACE"}
             if ordinary or len(head) > 4 or known & {"noun", "word"} or (len(modifier) > 8 and not village):
                 village &= head in words.VILLAGES or "common" not in self.tags.get(head, NOTHING)
+                if head in ("hausen", "dorf", "leben", "kirchen") and not ordinary or head == "hausen":
+                    return {"STRANGE", "VILLAGE"}
                 return {"PLAIN", "NOUN", "GUESSED", *(("VILLAGE",) if village else ())}
         if village:
             return {"STRANGE", "VILLAGE"}
@@ -247,7 +262,8 @@ class Judge:
         tags = self.tags.get(word, NOTHING)
         if "country" in tags:
             return {"PLAIN", "COMMON", "KEEP"}
-        quarter = "TOWN" in last or "STRANGE" in last or pieces[-1] in words.CUES["COMPASS"]
+        quarter = "METROPOLIS" in first and "COMMON" not in last
+        quarter |= "TOWN" in last or "STRANGE" in last or pieces[-1] in words.CUES["COMPASS"]
         if "town" in tags or ("CITY" in first and quarter) or any({"PLACE", "CITY"} <= p for p in parts):
             return {"STRANGE", "PLACE"}
         if "DEMONYM" in last:

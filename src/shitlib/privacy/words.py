@@ -94,7 +94,7 @@ KEEP = _set(
     europa amerika afrika asien england holland russland usa großbritannien tschechien nrw nordrhein
     westfalen württemberg anhalt pfalz holstein mecklenburg vorpommern rheinland bayern eintracht
     sommerferien osterferien herbstferien opa oma mio min nr tel str ca bzw ggf inkl co mo di mi do sa
-    niederlande niederlanden kosovo cybercrime smartphones vapes ketamin st mrd kennz lfd gmbh pol bpol bpoli fw hza lka bka sek thw drk adac tüv dna ice bab öpnv"""
+    niederlande niederlanden kosovo cybercrime smartphones vapes ketamin st mrd kennz lfd bitcoin bitcoins gmbh pol bpol bpoli fw hza lka bka sek thw drk adac tüv dna ice bab öpnv"""
 )
 
 # Towns that read as ordinary words even after "in", "aus", "nach" or "bei".
