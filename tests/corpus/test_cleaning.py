@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -232,6 +234,14 @@ def test_cleaning_real_releases_twice_changes_nothing(real_data):
     once = corpus.clean(corpus.read(real_data / "headlines" / "police.parquet")).rows
     assert corpus.clean(once).rows.equals(once)
     assert not once["headline"].str.contains(r"^B?POL-|[\x80-\x9f]|  ").any()
+
+
+def test_no_word_of_a_real_release_is_cut_in_two(real_data):
+    table = corpus.read(real_data / "headlines" / "police.parquet")[::5]
+    before, after = (corpus.clean(table, built_in=use).rows.fillna({"teaser": ""}) for use in (False, True))
+    for field in ("headline", "teaser"):
+        for old, new in zip(before[field][after.index], after[field], strict=True):
+            assert set(re.findall(r"[^\W\d]+", new)) <= set(re.findall(r"[^\W\d]+", old))
 
 
 def test_the_quick_scan_misses_no_match_in_real_releases(real_data):

@@ -86,6 +86,13 @@ def test_one_headline_a_line(read, name, start):
     assert read(name, start + "\r\n\r\n".join(lines))["headline"].tolist() == lines
 
 
+def test_a_title_that_could_be_a_header_and_dates_under_zeit(read):
+    assert read("a.csv", "Schlagzeilen\nTitel;Ort\na;b\n")[["headline", "Ort"]].to_numpy().tolist() == [
+        ["a", "b"]
+    ]
+    assert read("a.csv", "Titel;Zeit\na;04.09.2018 11:39\n")["published"][0].hour == 11
+
+
 def test_joined_files_and_keys_in_mixed_case(read):
     assert len(read("a.csv", CSV + CSV)) == 6
     assert read("a.jsonl", '{"Titel": 110}\n\n{"titel": "b\\ud83d"}')["headline"].tolist() == [

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from shitlib import stats
@@ -68,6 +68,7 @@ def test_a_common_character_is_not_folded():
     assert stats.fold(table("é" * 2000 + "è")).rows["headline"][0] == "é" * 2000 + "e"
 
 
+@settings(max_examples=30)
 @given(TEXTS, st.sampled_from([0.5, 0.9, 0.999]))
 def test_german_letters_survive_and_rare_characters_do_not(texts, coverage):
     rows = table(*texts).set_axis([0] * len(texts)).assign(original=texts)

@@ -118,7 +118,9 @@ def _rewrite(funnel: Funnel, patterns: Sequence[blacklists.Pattern], max_teaser:
         for field in stages:
             texts = funnel.rows[field].iloc[start : start + BATCH]
             chunks[field].append(_settle_distinct(texts, stages[field], changed, start))
-    columns = {f: pd.array(pa.chunked_array(chunks[f], pa.large_string()), dtype="str") for f in stages}
+    columns = {
+        f: pd.Series(pa.chunked_array(chunks[f], pa.large_string()), dtype="str").array for f in stages
+    }
     funnel.rows = funnel.rows.assign(**columns)
 
     for name in dict.fromkeys(

@@ -67,7 +67,7 @@ def parse_dates(values: Iterable[Any], strict: bool = False) -> pd.Series:
     moments.append(None)  # where the code of a gap, -1, points
     local = pd.Series([m if m and not m.tzinfo else None for m in moments], dtype="datetime64[us]")
     zoned = pd.to_datetime(pd.Series([m if m and m.tzinfo else None for m in moments]), utc=True)
-    return _in_berlin(local).fillna(_in_berlin(zoned)).take(codes).set_axis(column.index).rename(column.name)
+    return _in_berlin(local).fillna(_in_berlin(zoned)).take(codes).set_axis(column.index)
 
 
 def _in_berlin(times: pd.Series) -> pd.Series:

@@ -47,7 +47,7 @@ def parse(content: bytes, source: str | None = None) -> pd.DataFrame:
     items = [_fields(item) for item in root.iter("{*}item", "{*}entry")]
     table = pd.DataFrame(items, columns=list(_FIELDS), dtype="str")
     for field in TEXT_FIELDS:  # by the formats' own rules a summary is HTML, and by habit a title too
-        table[field] = pd.array(repair.plain(pa.array(table[field].fillna(""))), dtype="str")
+        table[field] = pd.Series(repair.plain(pa.array(table[field].fillna(""))), dtype="str")
         table[field] = table[field].mask(table[field] == "")
     source = source or _host(about["url"]) or about["headline"]
     return complete(table.assign(source=source, published=parse_dates(table["published"]), may_train=False))

@@ -45,10 +45,13 @@ def meanings(names: Sequence[Any]) -> dict[str, int]:
     return {column: at for (_, column), at in reversed(known)}
 
 
-def weight(row: Sequence[Any]) -> int:
+def weight(row: Sequence[Any]) -> float:
     """How many columns a row names, or 0 if the headline is not among them."""
     known = meanings(row)
-    return len(known) if "headline" in known else 0
+    if "headline" not in known:
+        return 0
+    # "Schlagzeilen" may head the column, but yields to a real header below it.
+    return len(known) - 0.5 * str(row[known["headline"]]).strip().lower().endswith(("en", "s"))
 
 
 def find(rows: Sequence[Sequence[Any]]) -> int | None:
@@ -71,6 +74,9 @@ def rename(frame: pd.DataFrame) -> pd.DataFrame:
     if "headline" not in known:
         raise missing(names)
     clock = known.pop("time", None)
+    if clock is not None and as_text(frame.iloc[:, clock]).str.contains(r"\d{4}|\d\.\d+\.\d").any():
+        known.setdefault("published", clock)  # a column "Zeit" that holds whole dates
+        clock = None
     for column, at in known.items():
         if sum(_look_up(name) == _look_up(names[at]) for name in names) > 1:
             raise ShitlibError(f"It has two columns named {names[at]}; remove or rename one.")

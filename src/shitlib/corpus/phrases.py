@@ -15,7 +15,7 @@ def frequent(table: pd.DataFrame, n: int = 15, at_least: int = 3) -> pd.DataFram
     a whole text does not count. Columns: `field`, `phrase`, `texts`.
     """
     found = []
-    for field in table.columns.intersection(TEXT_FIELDS):
+    for field in table.columns.intersection(list(TEXT_FIELDS)):
         texts = as_text(table[field]).dropna().drop_duplicates().reset_index(drop=True)
         parts = texts.iloc[:: 1 + len(texts) // _LOOKED_AT].astype(object).str.split(_BORDER, regex=True)
         phrases = parts[parts.str.len() > 1].explode().astype("str").str.strip(" .!?,")

@@ -102,7 +102,7 @@ def _workbook(path: Path) -> pd.DataFrame:
     if not found:
         raise headers.missing(sheets[0][0])
     # A cover sheet that says "Titel" somewhere is no table, unless no sheet names more columns.
-    needed = min(2, max(headers.weight(rows[at]) for rows, at in found))
+    needed = min(1.5, max(headers.weight(rows[at]) for rows, at in found))
     parts = [_sheet(rows[at], rows[at + 1 :]) for rows, at in found if headers.weight(rows[at]) >= needed]
     return pd.concat(parts)
 

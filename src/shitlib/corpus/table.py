@@ -73,7 +73,7 @@ class Funnel:
     def outcome(self) -> Outcome:
         """Rejected rows are shown as they came in, so nothing is lost with them."""
         gone = pd.notna(self._reasons)
-        rejected = self._input[gone].assign(reason=pd.array(self._reasons[gone], dtype="str"))
+        rejected = self._input[gone].assign(reason=pd.Series(self._reasons[gone], dtype="str").array)
         funnel = pd.DataFrame(self._counts, columns=["rule", "rows_in", "changed", "dropped"])
         return Outcome(self.rows, rejected, funnel)
 

@@ -45,13 +45,13 @@ def plan(
         raise ShitlibError(f"The cut-off is a count of characters, so it cannot be {cutoff}.")
     common = characters["count"] >= (choose_cutoff(characters, coverage) if cutoff is None else cutoff)
     kept = {*characters["character"][common], *GERMAN, *KEEP, *unicodedata.normalize("NFC", keep or "")}
-    replacements = pd.array([_fold(character, kept) for character in characters["character"]], dtype="str")
+    replacements = pd.Series([_fold(c, kept) for c in characters["character"]], characters.index, "str")
     fate = np.select(
         [common, characters["character"].isin(kept), replacements != ""],
         ["common", "protected", "folded"],
         "deleted",
     )
-    return characters.assign(fate=pd.array(fate, dtype="str"), replacement=replacements)
+    return characters.assign(fate=fate, replacement=replacements)
 
 
 def _fold(character: str, kept: set[str]) -> str:

@@ -19,10 +19,10 @@ def split(texts: pd.Series) -> pa.Array:
 
 def word_counts(table: pd.DataFrame, fields: Sequence[str] = TEXT_FIELDS) -> pd.DataFrame:
     """Per `word`, commonest first: `count`, `share` and `uncovered`."""
-    parts = [pd.DataFrame({"word": pd.array([], dtype="str"), "count": np.arange(0)})]
+    parts = [pd.DataFrame({"word": pd.Series([], dtype="str"), "count": np.arange(0)})]
     for batch in batches(table, fields):
         words, counts = pc.value_counts(pc.list_flatten(split(batch))).flatten()
-        parts.append(pd.DataFrame({"word": pd.array(words, dtype="str"), "count": counts.to_numpy()}))
+        parts.append(pd.DataFrame({"word": pd.Series(words, dtype="str"), "count": counts.to_numpy()}))
     totals = pd.concat(parts).groupby("word", as_index=False, sort=False).sum()
     return ranked(totals[totals["word"] != ""], "word")
 
