@@ -63,6 +63,9 @@ def test_only_the_sample_has_the_public_key(headlines):
 def test_a_real_corpus_stays_out_of_the_samples_study(headlines):
     assert study.begin("03_clean").study == layout.sample_study()
     assert study.begin("03_clean", corpus=str(headlines)).study.folder.name == "police"
+    companion = study.begin("12_revisions", sightings=str(headlines))
+    assert companion.study.folder.name == "police"
+    assert companion.key != study.begin("06_pseudonymise").key
     with pytest.raises(ShitlibError, match="kept for the invented sample"):
         study.begin("03_clean", "data/sample", corpus=str(headlines))
 

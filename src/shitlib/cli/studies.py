@@ -39,7 +39,8 @@ def _prepared(arguments: Namespace) -> Study:
     from shitlib.study import runner
 
     wanted = changes(arguments)
-    study = layout.sample_study() if arguments.sample else runner.choose(arguments.study, wanted)
+    folder = layout.sample_study().folder if arguments.sample else arguments.study
+    study = settings.choose_study(folder, wanted, layout.latest())
     now = runner.prepare(study, wanted)
     layout.mark_latest(study)
     inputs = ", ".join([*map(shown, now.corpus), *now.source]) or "the invented sample"

@@ -39,9 +39,7 @@ def scrape(arguments: Namespace) -> bool:
     output.check(arguments.output, output.TABLES)
     changes = studies.changes(arguments)
     sources = [collect.load(source) for source in changes["source"]]
-    study = layout.named(arguments.study) or settings.study_for(changes)
-    if not (study and sources):
-        raise ShitlibError("Name a source: a built-in one, a source file or a feed's URL.")
+    study = settings.choose_study(arguments.study, changes, layout.latest())
     if arguments.preview:
         now = settings.load(study, changes)
         if now.from_folder:
@@ -50,7 +48,7 @@ def scrape(arguments: Namespace) -> bool:
         print(*previews, sep="\n\n")
         return not all(preview.ok for preview in previews)
 
-    study.check_usable(sample=False)
+    study.check_usable(invented=False)
     with study.lock():
         settings.remember(study, {})
         outcomes = [_collect(study, source, changes) for source in changes["source"]]

@@ -101,7 +101,7 @@ class Study:
     def lock(self) -> AbstractContextManager[None]:
         return store.lock(self.folder / ".lock", f"Another shitlib command is at work in {self.folder}.")
 
-    def check_usable(self, sample: bool) -> None:
+    def check_usable(self, invented: bool) -> None:
         if self.folder.exists() and not self.folder.is_dir():
             raise ShitlibError(f"{self.folder} is a file, and a study needs a folder.")
         if CHECKOUT and (self.folder == CHECKOUT or self.folder.is_relative_to(TEMPLATES)):
@@ -111,7 +111,7 @@ class Study:
                 f"{self.folder} was purged, and a run would overwrite the results it kept; "
                 "name a new folder with --study."
             )
-        if not sample and self == sample_study():
+        if not invented and self == sample_study():
             raise ShitlibError(f"{self.folder} is kept for the invented sample; name another study folder.")
 
 

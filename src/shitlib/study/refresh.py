@@ -23,6 +23,7 @@ def refresh(path: Path) -> None:
     NotebookClient(
         notebook,
         kernel_manager_class=notebooks.OwnKernel,
+        coalesce_streams=True,
         record_timing=False,
         store_widget_state=False,
         resources={"metadata": {"path": str(path.parent)}},

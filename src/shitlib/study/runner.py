@@ -4,7 +4,6 @@ import io
 import sys
 import time
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, TextIO, cast
 
 from shitlib import store
@@ -36,11 +35,6 @@ class Progress(io.TextIOBase):
         return len(text)
 
 
-def choose(folder: str | Path | None, changes: Mapping[str, Any]) -> Study:
-    """The named study, else the one for the inputs among `changes`, else the one run last."""
-    return layout.named(folder) or settings.study_for(changes) or layout.latest()
-
-
 def _check_inputs(study: Study, wanted: Settings) -> None:
     """Fail on a bad input now, while nothing in the study has changed."""
     for path in wanted.files:
@@ -62,7 +56,7 @@ def _check_inputs(study: Study, wanted: Settings) -> None:
 def prepare(study: Study, changes: Mapping[str, Any]) -> Settings:
     """Check `changes` and the inputs; only then write them to study.toml and copy the notebooks."""
     wanted = settings.load(study, changes)
-    study.check_usable(wanted.is_sample)
+    study.check_usable(wanted.all_invented)
     _check_inputs(study, wanted)
     with study.lock():
         settings.remember(study, changes)

@@ -143,6 +143,11 @@ class Settings(BaseModel):
     def is_sample(self) -> bool:
         return not (self.corpus or self.source)
 
+    @property
+    def all_invented(self) -> bool:
+        """The sample can be joined by real sightings or titles."""
+        return self.is_sample and not (self.sightings or self.fine_tune)
+
 
 def check(values: Mapping[str, Any], base: Path | None = None, where: str = "") -> dict[str, Any]:
     """`values` in their proper types, with paths taken from `base`. The word "none" asks for the default."""
@@ -224,14 +229,18 @@ def remember(study: Study, changes: Mapping[str, Any]) -> None:
     store.write_bytes(study.settings_file, tomlkit.dumps(document).encode())
 
 
-def study_for(changes: Mapping[str, Any]) -> Study | None:
-    """The study in data/ for the inputs among `changes`. Other inputs of the same name keep theirs."""
+def choose_study(folder: str | Path | None, changes: Mapping[str, Any], default: Study) -> Study:
+    """The named study, else the one in data/ for the inputs among `changes`, else `default`."""
+    if study := layout.named(folder):
+        return study
     inputs = changes.get("corpus", []), changes.get("source", [])
-    if not any(inputs):
-        return None
+    origins = [*inputs[0], *inputs[1]]
+    if default == layout.sample_study():
+        origins += filter(None, [*changes.get("sightings", []), changes.get("fine_tune")])
 
     def fits(study: Study) -> bool:
+        """Other inputs of the same name keep their study."""
         stored = load(study)
-        return (stored.corpus, stored.source) == inputs or not (stored.corpus or stored.source)
+        return (stored.corpus, stored.source) == inputs or stored.is_sample
 
-    return next(filter(fits, layout.called_after(str([*inputs[0], *inputs[1]][0]))))
+    return next(filter(fits, layout.called_after(str(origins[0])))) if origins else default

@@ -27,9 +27,9 @@ REAL = "**This run uses your own data.** Its outputs can show real rows, so keep
 def open_step(name: str, folder: str | Path | None, parameters: dict[str, Any]) -> "Step":
     passed = {**session.stray_parameters(), **parameters}
     given = {key: value for key, value in settings.check(passed).items() if passed[key] is not None}
-    study = layout.named(folder) or settings.study_for(given) or layout.sample_study()
+    study = settings.choose_study(folder, given, layout.sample_study())
     step = Step(study, name, given, set(parameters))
-    session.say(INVENTED if step.is_sample else REAL)
+    session.say(INVENTED if step.sees_only_fiction else REAL)
     return step
 
 
@@ -62,8 +62,7 @@ class Step:
         self._notebook = os.environ.get(records.NOTEBOOK_VARIABLE)
         self._plain_ids = pd.Index([])
 
-        real = not self.is_sample or self._values.sightings or self._values.fine_tune
-        if real and session.in_tracked_notebook():
+        if not self._values.all_invented and session.in_tracked_notebook():
             raise ShitlibError(
                 "This notebook is part of the project, and real rows would be saved in it; "
                 "open the study's own copy with `shitlib lab --study FOLDER`."
@@ -73,11 +72,16 @@ class Step:
             settings.remember(study, {})
 
     def _check_free(self) -> None:
-        self.study.check_usable(self.is_sample)
+        self.study.check_usable(self._values.all_invented)
         # The runner holds the lock for the notebooks it executes.
         if not self._notebook:
             with self.study.lock():
                 pass
+
+    @property
+    def sees_only_fiction(self) -> bool:
+        real = any(getattr(self._values, name) for name in self._used & {"sightings", "fine_tune"})
+        return self.is_sample and not real
 
     def read(self, path: str | Path) -> Path:
         """Track a file or folder as an input."""
@@ -116,7 +120,7 @@ class Step:
 
     @property
     def key(self) -> bytes:
-        if self.is_sample:
+        if self.sees_only_fiction:
             return SAMPLE_KEY
         path = self.study.key_file
         if not path.exists():
