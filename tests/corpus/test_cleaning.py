@@ -86,6 +86,7 @@ def test_the_gap_is_closed():
         "Am Montag (13.05.), sagt er, war er weg.": "Am Montag, sagt er, war er weg.",
         "Der Zwerg ist weg. Die Polizei sucht Zeugen.": "Der Zwerg ist weg.",
         "Der Dieb floh, die Polizei sucht Zeugen.": "Der Dieb floh.",
+        "Nachtrag zur PM Nr. 12 von heute: Zwerg ist zurück": "Zwerg ist zurück",
         "Zwerg in 47289 Duisburg entführt": "Zwerg in Duisburg entführt",
         "POL-F: 120101 - 17-Jähriger stürzt": "17-Jähriger stürzt",
     }

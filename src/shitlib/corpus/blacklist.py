@@ -43,7 +43,8 @@ PLACEHOLDERS = {
     "{date}": _DATE,
     "{reference}": rf"(?:{_RELEASE}(?=$| ?[–:)]|,? (?:nr\b|nummer|vom|\d))"
     r"|(?=nr\b|nummer|\d{3,6}(?:$| –|-\d)))"
-    rf"(?>[,:]? ?(?:und |sowie )?(?:(?:vom|v\.) {_DATE}|{_NUMBER})){{0,12}}(?<! )",
+    rf"(?>[,:]? ?(?:und |sowie )?(?:(?:vom|v\.) ?{_DATE}|{_NUMBER}|vo[nm] (?:heute|gestern)\b))"
+    r"{0,12}(?<! )",
 }
 
 _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|\(\?<?[=!]|\(\?>|\*\+|\{\d*,\d+\}|.")
