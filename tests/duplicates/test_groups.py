@@ -106,6 +106,15 @@ def test_polls_of_sightings_can_be_added_one_by_one():
     assert grouped["group"].factorize()[0].tolist() == groups(seen[seen["fetched_at"] <= last[-1]])
 
 
+def test_an_item_sighted_for_days_under_tracking_links_is_one():
+    seen = table(("a", 60, TITLE), ("a", 1, TITLE), ("a", 30, TITLE)).rename(
+        columns={"published": "fetched_at"}
+    )
+    seen["url"] = [f"https://a.example/biber{end}" for end in ("", "?utm_source=feed", "#top")]
+    assert groups(seen) == [0, 0, 0]
+    assert duplicates.first_sightings(seen).index.tolist() == [1]
+
+
 def test_results_name_their_settings_and_others_cannot_extend_them(tmp_path):
     duplicates.group(table(("a", 0, TITLE)), 0.8).to_parquet(tmp_path / "grouped.parquet")
     stored = pd.read_parquet(tmp_path / "grouped.parquet")

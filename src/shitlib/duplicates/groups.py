@@ -96,6 +96,9 @@ def facts(table: pd.DataFrame) -> pd.DataFrame:
     dates = [parse_dates(rows[name], strict=True) for name in ("published", "fetched_at") if name in table]
     time = dates[0].fillna(dates[-1]) if dates else parse_dates(rows["published"])
     if "fetched_at" in table:
+        # With the headline beside it, a link needs none of its parameters, and most of them only track.
+        codes, links = pd.factorize(as_text(rows["url"]).fillna(""))
+        rows["url"] = pd.factorize(links.str.replace(r"[?#].*", "", regex=True))[0][codes]
         rows["item"] = rows.groupby(["source", "url", "headline"], dropna=False, sort=False).ngroup()
         time = time.groupby(rows["item"]).transform("min")
     second = pd.Timedelta(seconds=1)
@@ -129,11 +132,12 @@ def _reprints(rows: pd.DataFrame, given: Ints, unused: int, threshold: float, da
     component = _row_labels(shingles, labels)
     order = np.lexsort((rows["seconds"], given < 0))
     todo = order[np.bincount(component)[component[order]] > 1]
+    todo = todo[np.argsort(component[todo], kind="stable")]
 
     # Until they are numbered, new groups go by their first row's position, counted from `unused`.
     numbers = np.where(given < 0, unused + np.arange(len(rows)), given)
     desk = _Desk(shingles, early, np.bincount(labels)[labels] > 1, threshold, days * _DAY)
-    columns = (numbers, given >= 0, shingles.wording, rows["seconds"], rows["outlet"], rows["day"])
+    columns = (component, numbers, given >= 0, shingles.wording, rows["seconds"], rows["outlet"], rows["day"])
     numbers[todo] = list(map(desk.file, *(np.asarray(column)[todo].tolist() for column in columns)))
     new = order[numbers[order] >= unused]
     numbers[new] = unused + pd.factorize(numbers[new])[0]
@@ -150,7 +154,7 @@ class _Group:
 
 
 class _Desk:
-    """Takes titles in order of time, and files each with the latest group that it fits.
+    """Takes each component's titles in order of time, and files each with the latest group that it fits.
 
     Groups are indexed by the early trigrams of their first title, as `search` does for all titles.
     """
@@ -159,7 +163,8 @@ class _Desk:
         self, shingles: Shingles, early: Prefixes, varied: NDArray[np.bool_], threshold: float, window: float
     ) -> None:
         self.threshold, self.window = threshold, window
-        # An entry that cannot reach its own size meets only those that can, so these go on a second shelf.
+        # Of two entries that meet, one must reach its own size. So a trigram's even shelf holds all, and
+        # its odd shelf only those that do; each entry searches the shelf that its own key does not name.
         early = early.take(np.flatnonzero(varied[early.wording]))
         early = early.take(np.argsort(early.wording, kind="stable"))
         self.keys = (2 * early.trigram + (early.reach >= early.size)).data
@@ -169,18 +174,23 @@ class _Desk:
             shingles.offsets.data,
             shingles.sizes.data,
         )
+        self.component = -1
         self.shelves: defaultdict[int, list[tuple[float, int]]] = defaultdict(list)
         self.groups: list[_Group] = []
         self.given: dict[int, _Group] = {}
 
-    def file(self, number: int, given: bool, wording: int, time: float, outlet: int, day: float) -> int:
+    def file(
+        self, component: int, number: int, given: bool, wording: int, time: float, outlet: int, day: float
+    ) -> int:
         """The number of the title's group: `number` if that is `given`, or if no other fits."""
+        if component != self.component:
+            self.component, self.shelves, self.groups, self.given = component, defaultdict(list), [], {}
         keys = self.keys[self.key_offsets[wording] : self.key_offsets[wording + 1]].tolist()
         dated = time == time
         found = self.given.get(number) if given else self._latest_fit(keys, wording, time, outlet, day)
         if found is None:
             found = _Group(number, [wording])
-            for key in {*keys, *(key & ~1 for key in keys)} or [~wording]:
+            for key in keys + [key - 1 for key in keys if key & 1] or [~wording]:
                 insort(self.shelves[key], (time if dated else math.inf, len(self.groups)))
             self.groups.append(found)
             if given:

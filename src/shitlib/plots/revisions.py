@@ -30,7 +30,7 @@ def kinds(found: pd.DataFrame) -> Figure:
     )
     axes.barh(names, edits, label="revisions")
     axes.barh(names, running, left=edits, color="0.75", label="tickers and running updates")
-    axes.set(xlabel="items whose title changed")
+    axes.set(xlabel="items whose title changed", xlim=(0, 1.05 * max((edits + running).max(), 1)))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.invert_yaxis()
     axes.grid(axis="y", visible=False)

@@ -13,7 +13,7 @@ from shitlib.revisions.items import identify
 
 VERSION = f"revisions 1, reworded from {kinds.REWORDED:g}"
 _FIELDS = {"title": "headline", "teaser": "teaser", "url": "address"}
-_COLUMNS = {
+_COLUMNS: dict[str, Any] = {
     "first": "str", "last": "str", "kind": "str", "added": object, "removed": object, "versions": int,
     "numbers_changed": bool, "ticker": bool, "running": bool, "running_sign": "str",
     "title_changed": bool, "teaser_changed": bool, "url_changed": bool,
@@ -34,7 +34,7 @@ def find(sightings: pd.DataFrame) -> pd.DataFrame:
     records = [
         _compared(changed["title"].get(item, []), shown_as.get(item, [""]), url)
         | {f"{field}_changed": item in changed[field] for field in _FIELDS}
-        for item, url in items["url"].fillna("").to_dict().items()
+        for item, url in zip(items.index.tolist(), items["url"].fillna(""), strict=True)
     ]
     found = pd.DataFrame(records, items.index, list(_COLUMNS)).astype(_COLUMNS)
     return _stamped(items[["source", "url"]].join(found).assign(first_seen=items["first_seen"]))

@@ -88,7 +88,7 @@ def _items(keys: list[NDArray[np.int64]], polls: NDArray[np.int64]) -> NDArray[n
 
 def _mapped(values: pd.Series, change: Callable[[str], str | None]) -> pd.Series:
     codes, distinct = pd.factorize(values)
-    changed = pd.array([change(value) or None for value in distinct.tolist()], dtype="str")
+    changed = pd.Series([change(value) or None for value in distinct.tolist()], dtype="str").array
     return pd.Series(changed.take(codes, allow_fill=True))
 
 

@@ -61,7 +61,7 @@ def planted(seed: int = 0) -> pd.DataFrame:
 def _items(seed: int) -> list[_Item]:
     data = tomllib.loads(files("shitlib.sample").joinpath("data/outlets.toml").read_text("utf-8"))
     dice, outlets = random.Random(seed), data["outlets"]
-    items = []
+    items: list[_Item] = []
     for number, (town, template) in enumerate(product(data["towns"], data["stories"])):
         story = {name: text.format(town=town) for name, text in template.items() if name != "teasers"}
         teasers = [teaser.format(town=town) for teaser in template["teasers"]]
