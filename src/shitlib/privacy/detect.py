@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -79,8 +80,7 @@ class Detector:
         first, last, core = first[core <= last], last[core <= last], core[core <= last]
         owners = found.owners(first)
         codes = found.codes[core].tolist()
-        spans = map(
-            Span,
+        fields = zip(
             owners.tolist(),
             (found.starts[first] - origins[owners]).tolist(),
             (found.ends[last] - origins[owners]).tolist(),
@@ -88,8 +88,9 @@ class Detector:
             map(found.vocabulary.__getitem__, codes),
             map(found.traits.__getitem__, codes),
             map(found.vocabulary.__getitem__, found.codes[first - 1].tolist()),
+            strict=True,
         )
-        return sorted([*spans, *contacts])
+        return sorted([*map(Span._make, fields), *contacts])
 
     def _mark_contacts(
         self, found: tokens.Tokens, texts: Sequence[str], origins: tokens.Positions
@@ -121,19 +122,24 @@ class Detector:
 
     def _mark_repeats(self, found: tokens.Tokens, per_row: int) -> None:
         """A word that is a name once in a row is that name throughout the row."""
+        folded = " ".join(found.vocabulary).casefold().split(" ")
         for kind, slot in (("person", "CAP&!ARTICLE|AT"), ("place", "CAP&TOWN|STRANGE|VILLAGE&!KEEP")):
             named = found.where(f"@{kind}")
             named = named[found.fit(slot, named)]
-            stems = {code: fold(found.vocabulary[code]) for code in np.unique(found.codes[named]).tolist()}
-            numbers = {stem: number for number, stem in enumerate(stems.values(), 1)}
+            stems = {folded[code] for code in np.unique(found.codes[named]).tolist()}
+            numbers = {stem: number for number, stem in enumerate(sorted(stems), 1)}
             numbers = {stem + "s": number for stem, number in numbers.items()} | numbers
-            same = np.array([numbers.get(word.casefold(), 0) for word in found.vocabulary])[found.codes]
-            others = np.flatnonzero(same)
-            others = others[(found.marks[others] == 0) & found.fit("CAP", others)]
+            same = np.fromiter(map(numbers.get, folded, repeat(0)), np.int32)
+            others = found.where("CAP")
+            others = others[same[found.codes[others]] > 0]
+            others = others[np.isin(found.marks[others], [0, found.kinds["doubt"]])]
             if kind == "place":
                 others = others[found.fit(rules.NO_ARTICLE, others - 1)]
-            keys = [found.owners(at) // per_row * (len(stems) + 1) + same[at] for at in (others, named)]
-            found.mark(kind, others[np.isin(*keys)])
+            wanted, known = (
+                found.owners(at) // per_row * (len(stems) + 1) + same[found.codes[at]]
+                for at in (others, named)
+            )
+            found.marks[others[np.isin(wanted, known)]] = found.kinds[kind]
 
 
 def entries(names: Names) -> tuple[str, ...]:
@@ -202,5 +208,5 @@ def _is_real(span: Span, ours: frozenset[str]) -> bool:
     if span.kind not in NAMES or word in ours:
         return False
     if word.startswith(_STEMS) and not span.traits & {"TOWN", "LAST"}:
-        return not (ending(word, words.STREETS + words.WAYS + words.VENUES) or word.rstrip("-") in _STEMS)
+        return not (ending(word, (*invent.HEADS, *invent.LANDSCAPES)) or word.rstrip("-") in _STEMS)
     return not ("-" in word and word.split("-")[0] in ours and "PLACE" not in span.traits)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import product
 
-from shitlib.privacy import lexicon
+from shitlib.privacy import lexicon, words
 
 # Each style is a list of beginnings and a list of endings.
 STYLES = {
@@ -29,6 +29,9 @@ STYLES = {
 STREET_STEMS = """Glibber Wusel Mampf Schlabber Quassel Dusel Kicher Bibber Muffel Trödel Zappel Nörgel Krümel
     Plumps Schwurbel Grummel Brabbel Flausch Warp Pulsar Quasar Kobold Wichtel Orakel Tofu Mochi Wackel
     Schnarch Knatter Pudding Gurken Socken Schluckauf Popcorn Konfetti Zwiebel Murmel Kitzel Waffel Yeti"""
+# The last part of a real street or landscape stays, since it decides the gender.
+HEADS = words.STREETS + words.WAYS + words.VENUES
+LANDSCAPES = ("stadt", "berg", "wald", "feld", "hof", "tal", "see", "bach")
 MALE = "Zappo Knuffo Wumbert Fipsi Grummbert Bimbold Schnuffo Quirlin Mumpfred Zwirbert Plumbert Dusolf"
 FEMALE = "Wuselinde Knuffa Zappeline Flausi Quirla Bimbine Mumpfine Zwirbella Trödelia Schnuffa Kichera"
 SURNAMES = (

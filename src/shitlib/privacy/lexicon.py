@@ -105,6 +105,8 @@ def _places() -> Tagged:
     for name, size in towns.populations().items():
         if addition := towns.ADDITION.search(name):
             yield from ((word, "region") for word in LATIN_NAME.findall(addition[0]))
+        elif name.startswith("Bad "):
+            yield name.split()[-1], "town"
         yield name, "town"
         if size >= CITY:
             yield name, "city"

@@ -5,16 +5,15 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from shitlib.privacy import invent, shift, words
+from shitlib.privacy import invent, shift
 from shitlib.privacy.detect import Span
+from shitlib.privacy.invent import HEADS, LANDSCAPES
 from shitlib.privacy.traits import DEMONYM, Judge, Traits, ending, fold
 
 # A town takes no article, so after one the stand-in needs a noun of the right gender.
 AFTER_ARTICLE = dict.fromkeys(("im", "am", "vom", "zum", "beim", "dem"), "park")
 AFTER_ARTICLE |= {"ins": "viertel", "das": "viertel", "des": "parks", "den": "park"}
 AFTER_ARTICLE |= dict.fromkeys(("der", "die", "zur"), "siedlung")
-HEADS = words.STREETS + words.WAYS + words.VENUES
-LANDSCAPES = ("stadt", "berg", "wald", "feld", "hof", "tal", "see", "bach")
 OWN_SHARE = 4  # one stand-in in four comes from the user's list, however short it is
 
 

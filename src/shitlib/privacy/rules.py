@@ -41,7 +41,7 @@ FIGURES = [
 STREETS = [
     ("keep", "je nach [ANY]"),
     ("keep", "z|u|d|o|i|s DOT [INITIAL&b|a|h|g|t|v|u] DOT"),
-    ("street", "[STREET]"),
+    ("street", "[STREET|marktplatz|rathausplatz|dorfplatz|schlossplatz|kirchplatz]"),
     ("demonym", f"[CAP&ER&!COMMON|KEEP&STRANGE|DEMONYM|TOWN] {WAY}"),
     ("demonym", "[CAP&ER&!ARTICLE|INFLECTED|KEEP] strasse|str|allee|landstrasse|chaussee|gasse"),
     ("demonym", f"!BREAK [CAP&ER&!ARTICLE|KEEP] {WAY}&!GENERIC"),
@@ -69,7 +69,7 @@ TOWNS_FIRST = [
     ("place", f"in|aus|richtung|fahrtrichtung [{BIG}]"),
     ("place", "in|aus|richtung|fahrtrichtung [PLACE]"),
     ("addition", "[PREFIX&CAP] PLACE"),
-    ("addition", "[sankt|st&CAP DOT?] STRANGE"),
+    ("addition", "[sankt|st&CAP DOT?] STRANGE|TOWN"),
     ("addition", f"{NO_ARTICLE} [bad&CAP] {LOCALITY}"),
     ("place", f"@addition [{LOCALITY}]"),
 ]
@@ -162,6 +162,7 @@ PLACES = [
     ("place", f"@place DASH [{RARE_LOCALITY}&!LISTED]"),
     ("addition", "@place [am|im|a|i|bei|b|ob|an|in|vor DOT? der|d? DOT? REGION&!PLAIN|CITY]"),
     ("addition", "@place [a|i DOT INITIAL DOT]"),
+    ("addition", "@place [a|i|b|v&LOWER DOT d? DOT? CAP]"),
     ("addition", "@place [OPEN REGION|STRANGE|LANDSCAPE&!CITY DOT? CLOSE]"),
     ("addition", "@place [SLASH REGION&!PLAIN|CITY]"),
     ("addition", "@place [COMPASS&CAP&!stadt|land]"),

@@ -10,6 +10,12 @@ from shitlib.privacy.words import NUMBERS
 YEARS = (-2, -1, 1, 2)
 DAYS = (-14, -7, 7, 14)  # whole weeks, so a weekday beside the date stays right
 MONTHS = "Januar Februar März April Mai Juni Juli August September Oktober November Dezember".split()  # noqa: SIM905
+SHORT = {name[:3].casefold(): number for number, name in enumerate(MONTHS, 1)} | {"mrz": 3}
+ISO_DATE = re.compile(r"(?P<year>(?:19|20)\d\d)-(?P<month>0[1-9]|1[0-2])-(?P<day>\d\d)")
+GERMAN_DATE = re.compile(
+    rf"(?P<day>\d\d?)\s*\.\s*(?P<month>1[0-2]|0?[1-9]|(?ai:{'|'.join(SHORT)}|mÄr)[a-zA-Z]*)"
+    r"(?:(?:\.|\s+(?=\d{4}))(?P<year>(?:19|20)\d\d|\d\d))?"
+)
 LEAP_YEAR = 2000  # stands in for a missing year, since it has every day
 
 
@@ -29,26 +35,30 @@ def age(text: str, years: int) -> str:
 @lru_cache(2**16)
 def day(text: str, days: int) -> str:
     """Takes 3.5.2019, 03.05., 2019-05-03 and 3. Mai 2019."""
-    parts = re.split(r"(\d+|[^\W\d]+)", text)
-    fields = list(range(1, min(len(parts), 6), 2))
-    if "-" in parts:
-        fields.reverse()
-    if len(fields) < 2:
-        return text
-    written = [parts[field] for field in fields]
-    names = [name[:3].casefold() for name in MONTHS]
-    name = written[1].casefold().replace("mrz", "mär")[:3]
-    month = names.index(name) + 1 if name in names else int(written[1])
-    year = int(written[2]) if len(written) > 2 else LEAP_YEAR
+    pattern = ISO_DATE if "-" in text else GERMAN_DATE
+    return pattern.sub(lambda match: _moved(match, days), text)
+
+
+def _moved(match: re.Match[str], days: int) -> str:
+    old = match.groupdict("")
+    spelt = old["month"].isalpha()
+    month = SHORT[old["month"][:3].casefold()] if spelt else int(old["month"])
+    year = int(old["year"] or LEAP_YEAR)
     # Counting from the month's start also moves a mistyped day such as 31 April.
-    moved = date(year if year > 99 else year + 2000, month % 13 or 1, 1) + timedelta(
-        int(written[0]) - 1 + days
-    )
-    padded = any(part.startswith("0") for part in written[:2]) or (name not in names and len(written[1]) == 2)
-    width = 2 if padded else 1
-    new = [f"{moved.day:0{width}}", f"{moved.month:0{width}}", str(moved.year)[-len(written[-1]) :]]
-    if name in names:
-        new[1] = written[1] if moved.month == month else MONTHS[moved.month - 1]
-    for field, value in zip(fields, new, strict=False):
-        parts[field] = value
-    return "".join(parts)
+    new = date(year if year > 99 else year + 2000, month, 1) + timedelta(int(old["day"]) - 1 + days)
+    width = 2 if old["day"][0] == "0" or (not spelt and len(old["month"]) == len(old["day"]) == 2) else 1
+    values = {
+        "day": f"{new.day:0{width}}",
+        "month": f"{new.month:0{width}}",
+        "year": str(new.year)[-len(old["year"]) :],
+    }
+    if spelt:
+        values["month"] = old["month"] if new.month == month else MONTHS[new.month - 1]
+    text = match[0]
+    for field in sorted(filter(old.get, old), key=match.start, reverse=True):
+        text = (
+            text[: match.start(field) - match.start()]
+            + values[field]
+            + text[match.end(field) - match.start() :]
+        )
+    return text

@@ -14,6 +14,7 @@ Besides the cue groups of `words`, a token can have these traits:
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
 
 from shitlib.privacy import lexicon, words
 
@@ -34,31 +35,67 @@ FIGURES = {
     "ROAD": r"(a|b|bab|l|k|st|s)-?\d{1,4}[an]?",
     "AGED": r"(\d{1,3}-){0,3}\d{1,3}-?j(ährig.*|aehrig.*|ahre.*|ähr)?",
 }
-_FIGURES = {trait: re.compile(pattern).fullmatch for trait, pattern in FIGURES.items()}
+_FIGURES = [(trait, re.compile(pattern).fullmatch) for trait, pattern in FIGURES.items()]
+# Read backwards, so that one look at the last letters settles most words.
+STREET_ENDING = re.compile(f"(se?)?({'|'.join(e[::-1] for e in words.STREETS + words.WAYS)})").match
+HAS_DIGIT = re.compile("[0-9]").search
 AGE_IN_WORDS = re.compile(f"({'|'.join(words.NUMBERS[2:])})-?jährig")
-TIME = re.compile(f"({'|'.join(words.CUES['DAY'])}|zeit|nacht|morgen|abend|wochen|.*mittag|.*stunden).*")
+TIMES = (
+    *words.CUES["DAY"],
+    "zeit",
+    "nacht",
+    "morgen",
+    "abend",
+    "wochen",
+    "mittag",
+    "vormittag",
+    "nachmittag",
+)
 REGION = re.compile("(nord|süd|ost|west|mittel|ober|nieder|unter)+(.+)")
 GLUED = re.compile("(?<=[a-zäöüß]{2})[A-ZÄÖÜ][a-zäöüß]{2,}$")  # a lost space: "vermissteLena"
 DEMONYM = re.compile(r"(.{3,}?)(er|ern|ers|erin|erinnen)")
-DERIVED = re.compile(r".*(ung|ungen|heit|keit|schaft|tion|ität|nis|erin|innen|ige[rn]?)")
-ROLE = re.compile(f".*({'|'.join(words.ROLES)})(in|en|n)?")
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u2060\ufeff\u0307"))
-_HYPHENS = dict.fromkeys(map(ord, "‐‑"), "-")
+DERIVED = (
+    "ung",
+    "ungen",
+    "heit",
+    "keit",
+    "schaft",
+    "tion",
+    "ität",
+    "nis",
+    "erin",
+    "innen",
+    "ige",
+    "iger",
+    "igen",
+)
+ROLES = tuple(role + suffix for role in words.ROLES for suffix in ("", "in", "en", "n"))
+_PLAIN = str.maketrans("‐‑", "--", "\u00ad\u200b\u200c\u200d\u2060\ufeff\u0307")
 
 
 def fold(word: str) -> str:
     if word.isascii():
         return word.lower()
-    return unicodedata.normalize("NFC", word).casefold().translate(_INVISIBLE | _HYPHENS)
+    folded = unicodedata.normalize("NFC", word).casefold()
+    return folded if folded.isalpha() else folded.translate(_PLAIN)
 
 
 def ending(folded: str, endings: tuple[str, ...]) -> str:
     """The longest of `endings` that closes the word, with its genitive or plural s; empty if none does."""
-    for suffix in ("", "s", "es"):
-        stem = folded.removesuffix(suffix)
-        if stem.endswith(endings):
-            return max((e for e in endings if stem.endswith(e)), key=len) + folded[len(stem) :]
-    return ""
+    forms = _longest_first(endings)
+    return next(filter(folded.endswith, forms)) if folded.endswith(forms) else ""
+
+
+@cache
+def _longest_first(endings: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(sorted((e + suffix for e in endings for suffix in ("", "s", "es")), key=len, reverse=True))
+
+
+@cache
+def _copied(tags: Traits) -> Traits:
+    """The lexicon's tags that are traits as they stand."""
+    kept = tags & {"first", "last", "usual", "town", "city", "metropolis", "noun", "region"}
+    return frozenset([*map(str.upper, kept), *(["INFLECTED"] if "adjective" in tags else [])])
 
 
 class Judge:
@@ -69,6 +106,8 @@ class Judge:
     ) -> None:
         self.tags = lexicon.load().tags
         self.overrides = overrides
+        self._shared: dict[Traits, Traits] = {}  # one object per set of traits, which saves memory and time
+        self._part = lru_cache(2**16)(self._new_part)
         self.cues: dict[str, set[str]] = {word: {word} for word in literals}
         for trait, group in (*words.CUES.items(), ("IDIOM", words.IDIOMS)):
             for word in group:
@@ -79,36 +118,36 @@ class Judge:
         self.kept = words.KEEP.union(*(words.CUES[c] for c in ("BRAND", "DAY", "TITLE", "QUARTER", "AREA")))
 
     def __call__(self, token: str) -> Traits:
-        if token in SIGNS:
-            return frozenset([*SIGNS[token].split(), *self.cues.get(token, ())])
         word = fold(token)
-        if not 0 < len(word) <= LONGEST_WORD:
+        if token in SIGNS:
+            found = set(SIGNS[token].split())
+        elif not 0 < len(word) <= LONGEST_WORD:
             return NOTHING
-        found = set(self.cues.get(word, ()))
-        if not token.replace("-", "").isalpha() and any(map(str.isdigit, word)):
-            found.update(trait for trait, matches in _FIGURES.items() if matches(word))
-            found.add("FIGURE")
-            if "-" in word and token[0].isupper() and "STREET" in self._hyphenated(word, token):
-                found.add("STREET")
+        elif not token.isalpha() and HAS_DIGIT(word):
+            found = self._figure(word, token)
         elif len(word) == 1:
-            found.add("INITIAL" if token.isupper() else "LOWER")
-        elif token.islower():
-            found |= self._lower(word)
+            found = {"INITIAL" if token.isupper() else "LOWER"}
         else:
-            found |= self._capitalised(word, token)
-        if 1 < len(word) < 4 and word.isalpha() and word not in self.kept:
-            found.add("TINY")
-        if (glued := GLUED.search(token)) and word not in self.kept:
+            found = self._lower(word) if token.islower() else self._capitalised(word, token)
+            if len(word) < 4 and word not in self.kept:
+                found.add("TINY")
+        if "jährig" in word and ("AGED" in found or AGE_IN_WORDS.match(word)):
+            found |= {"AGED", "ADJECTIVE"} if "jährig" in token else {"AGED"}
+        if not (token[1:].islower() or word in self.kept) and (glued := GLUED.search(token)):
             tail = self._simple(fold(glued[0]))
             if "STRANGE" in tail and tail & {"USUAL", "PLACE"}:
                 found.add("PLACE" if "PLACE" in tail else "DOUBT")
             elif "COMMON" in tail and token[0].islower():
                 found.discard("STRANGE")
-        if "jährig" in word and AGE_IN_WORDS.match(word):
-            found.add("AGED")
-        if "AGED" in found and token.endswith(("jährige", "jährigen", "jähriger", "jähriges")):
-            found.add("ADJECTIVE")
-        return frozenset(found)
+        found.update(self.cues.get(word, ()))
+        traits = frozenset(found)
+        return self._shared.setdefault(traits, traits)
+
+    def _figure(self, word: str, token: str) -> set[str]:
+        found = {"FIGURE", *(trait for trait, matches in _FIGURES if matches(word))}
+        if "-" in word and token[0].isupper():
+            found |= self._hyphenated(word) & {"STREET"}
+        return found
 
     def _lower(self, word: str) -> set[str]:
         tags = self.tags.get(word, NOTHING)
@@ -126,7 +165,7 @@ class Judge:
         return found | named & {"PERSON", "PLACE", "STREET", "FIRST", "FEMALE"}
 
     def _capitalised(self, word: str, token: str) -> set[str]:
-        found = self._hyphenated(word, token) if "-" in word else self._simple(word)
+        found = self._hyphenated(word) if "-" in word else self._simple(word)
         found.add("CAP")
         if token.isupper():
             found.add("UPPER")
@@ -145,9 +184,9 @@ class Judge:
             found = found & {"CAP", "UPPER", "FEMALE", "FIRST"} | listed
         elif word[-1] == "s" and (listed := self.overrides.get(word[:-1], NOTHING)) & {"PERSON", "PLACE"}:
             found = {"CAP", "GENITIVE", *listed}
-        if ROLE.fullmatch(word) and "PLAIN" in found:
+        if word.endswith(ROLES) and "PLAIN" in found:
             found |= {"ROLE"} if "LAST" in found else {"ROLE", "OFFICE"}
-        if TIME.fullmatch(word):
+        if word.startswith(TIMES):
             found.add("TIME")
         if word.endswith("er"):
             found.add("ER")
@@ -155,16 +194,12 @@ class Judge:
 
     def _simple(self, word: str) -> set[str]:
         tags = self.tags.get(word, NOTHING)
-        found = {tag.upper() for tag in tags & {"first", "last", "usual", "town", "city", "noun", "region"}}
+        found = set(_copied(tags))
         if "female" in tags and ("male" not in tags or word.endswith(("a", "e"))):
             found.add("FEMALE")
-        if "adjective" in tags:
-            found.add("INFLECTED")
         if "town" in tags and "noun" not in tags and len(word) > 4:
             found.add("CITY")  # only a name gives a verb or an adjective a capital
-        if "metropolis" in tags:
-            found.add("METROPOLIS")
-        if len(word) <= 9 and not DERIVED.fullmatch(word):
+        if len(word) <= 9 and not word.endswith(DERIVED):
             found.add("SHORT")
         if word in self.kept or ("country" in tags and "metropolis" not in tags):
             way = {"WAY"} if word == "str" else set()
@@ -220,7 +255,7 @@ class Judge:
         """Whether it is an ordinary word with an ending that the dictionary has not listed."""
         stems = {word.removesuffix(suffix) for suffix in ("s", "es", "e", "er", "en", "n", "in")}
         known = any(self.tags.get(stem, NOTHING) & {"noun", "word"} for stem in stems)
-        return known or word.endswith(("chen", "chens", "ing")) or bool(DERIVED.fullmatch(word))
+        return known or word.endswith(("chen", "chens", *DERIVED))
 
     def _modifier(self, word: str) -> str:
         """What is left of a compound without its head, the longest dictionary word that ends it."""
@@ -231,10 +266,10 @@ class Judge:
         return ""
 
     def _street(self, word: str, tags: Traits) -> str:
+        if not STREET_ENDING(word[::-1]):
+            return ""
         sure = ending(word, words.STREETS)
         head = sure or ending(word, words.WAYS)
-        if not head:
-            return ""
         if head == word or ending(word, words.GENERIC) not in ("", "landstrasse") or word == "landstrasse":
             return "WAY"
         if sure:
@@ -249,7 +284,7 @@ class Judge:
             return ""
         return "STREET"
 
-    def _hyphenated(self, word: str, token: str) -> set[str]:
+    def _hyphenated(self, word: str) -> set[str]:
         pieces = [piece for piece in word.split("-") if piece]
         if len(pieces) < 2:
             return set()
@@ -262,7 +297,8 @@ class Judge:
         tags = self.tags.get(word, NOTHING)
         if "country" in tags:
             return {"PLAIN", "COMMON", "KEEP"}
-        quarter = "METROPOLIS" in first and "COMMON" not in last
+        quarter = "CITY" in first and pieces[0] not in words.IDIOMS and not last & {"COMMON", "GUESSED"}
+        quarter |= "METROPOLIS" in first and "COMMON" not in last
         quarter |= "TOWN" in last or "STRANGE" in last or pieces[-1] in words.CUES["COMPASS"]
         if "town" in tags or ("CITY" in first and quarter) or any({"PLACE", "CITY"} <= p for p in parts):
             return {"STRANGE", "PLACE"}
@@ -280,9 +316,9 @@ class Judge:
             return {"STRANGE", "UNKNOWN"}
         if any("USUAL" in p and "STRANGE" in p for p in parts):
             return {"STRANGE", "LAST"}
-        return {"PLAIN", "NOUN", *(("VILLAGE",) if quarter and "TOWN" in first else ())}
+        return {"PLAIN", "NOUN", *(("VILLAGE",) if (quarter and "TOWN" in first) or "CITY" in first else ())}
 
-    def _part(self, piece: str) -> set[str]:
+    def _new_part(self, piece: str) -> set[str]:
         if len(piece) < 3 or not piece.isalpha():
             return set()
         listed = self.overrides.get(piece, NOTHING)
@@ -292,13 +328,15 @@ class Judge:
 
     def town_of(self, word: str) -> str:
         """The town whose inhabitants the word names, or the empty string."""
-        match = DEMONYM.fullmatch(word)
+        match = word.endswith(("er", "ern", "ers", "erin", "erinnen")) and DEMONYM.fullmatch(word)
         if not match:
             return ""
         stem = match[1]
         own = self.tags.get(stem + "er", NOTHING)
         if "town" in own or ("first" in own and "usual" in own):
             return ""
+        if not own and "common" in self.tags.get(word, NOTHING):
+            return ""  # a Konzern has nothing to do with Konz
         ordinary = "common" in own or "word" in own or "usual" in own
         for town in _towns_behind(stem):
             tags = self.tags.get(town, NOTHING)
@@ -308,7 +346,7 @@ class Judge:
                 continue
             if not ordinary and not ("noun" in own and ("common" in tags or "city" not in tags)):
                 return town
-            if "metropolis" in tags and "demonym" in own:
+            if "demonym" in own and ("metropolis" in tags or town.endswith(words.VILLAGES)):
                 return town
             if "city" in tags and "word" not in own and ("demonym" in own or "metropolis" in tags):
                 if town == stem or "common" not in tags or "demonym" in own:

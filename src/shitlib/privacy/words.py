@@ -142,7 +142,7 @@ VILLAGES = tuple(
     _set(
         """dorf berg bach hausen heim feld felde burg hof hofen tal thal stein stadt stedt städt stetten
         ingen ungen rode roda reuth rath leben itz ow au hagen kirchen brück bruck furt born brunn walde
-        weiler beck büttel hain grün horst hövel scheid siepen büren lohe"""
+        ach weiler beck büttel hain grün horst hövel scheid siepen büren lohe"""
     )
     - {"ungen"}
 )
