@@ -2,7 +2,6 @@
 name: shitlib
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - beautifulsoup4=4.15.0

@@ -188,7 +188,7 @@ class Step:
 
     def _remember_inputs(self) -> None:
         """Later notebooks must know that the rows are real, even if they are not told again."""
-        inputs = {name: self._given[name] for name in ("corpus", "source") if name in self._given}
+        inputs = {name: value for name, value in self._given.items() if name in ("corpus", "source")}
         if inputs:
             settings.remember(self.study, inputs)
 
