@@ -19,6 +19,7 @@ CONTACTS = ("phone", "email", "link", "plate")
 KINDS = (*NAMES, *CONTACTS, "house", "postcode", "road", "age", "date", "addition", "doubt", "keep")
 RULES = [(kind, variant) for kind, rule in rules.RULES for variant in tokens.parse(rule)]
 LITERALS = {word for _, rule in rules.RULES for word in tokens.literals(rule)}
+LISTED = {"FIRST", "LAST", "PERSON", "INITIAL", "TOWN", "PLACE"}
 CHARACTERS_AT_ONCE = 1_500_000
 WORDS_REMEMBERED = 500_000
 
@@ -33,6 +34,11 @@ class Span(NamedTuple):
     word: str  # the word that decides the replacement: Halle in "Halle (Saale)"
     traits: Traits
     before: str  # the token before the span
+
+    @property
+    def guessed(self) -> bool:
+        """Whether it is taken for a person or town without being on a list of them."""
+        return self.kind in ("person", "place") and not self.traits & LISTED
 
 
 class Detector:

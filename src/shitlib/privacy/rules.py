@@ -24,7 +24,7 @@ FIGURES = [
     ("age", "alter von|zwischen|COLON? [SMALL]"),
     ("age", "[SMALL] bis|und|DASH|COMMA @age"),
     ("age", "@age bis|und|DASH|COMMA [SMALL] !uhr"),
-    ("age", "CAP|DOT OPEN [SMALL] CLOSE|COMMA|SLASH"),
+    ("age", "CAP|DOT|AGED OPEN [SMALL] CLOSE|COMMA|SLASH"),
     ("age", "OPEN m|w SLASH|COMMA? [SMALL] CLOSE|COMMA|SLASH"),
     ("age", "@age COMMA|SLASH|und [SMALL] CLOSE|COMMA|SLASH|und|jahren"),
     ("keep", "BRAND [ROAD|INITIAL|STRANGE&!PLACE]"),

@@ -241,7 +241,7 @@ class Judge:
             if named and "metropolis" in known:
                 return {"STRANGE", "PLACE"}
             if ordinary or len(head) > 4 or known & {"noun", "word"} or (len(modifier) > 8 and not village):
-                village &= head in words.VILLAGES or "common" not in self.tags.get(head, NOTHING)
+                village &= head in words.VILLAGES or not {"common", "noun"} <= self.tags.get(head, NOTHING)
                 if head in ("hausen", "dorf", "leben", "kirchen") and not ordinary or head == "hausen":
                     return {"STRANGE", "VILLAGE"}
                 return {"PLAIN", "NOUN", "GUESSED", *(("VILLAGE",) if village else ())}
