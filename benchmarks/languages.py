@@ -90,10 +90,11 @@ import time
 from measure import peak_megabytes
 begun = time.process_time()
 from shitlib import language
+imported = time.process_time() - begun
 language.detect(["Stalker festgenommen"])
 loaded = time.process_time() - begun
 language.detect(["Polizei sucht Zeugen nach einem Unfall"] * 80_000)
-print(f"{loaded:.2f} s with all imports, peak {peak_megabytes():.0f} MB after 80,000 texts")
+print(f"{loaded:.2f} s, of which imports {imported:.2f} s; peak {peak_megabytes():.0f} MB after 80,000 texts")
 """
 
 

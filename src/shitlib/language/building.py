@@ -1,5 +1,6 @@
 """From word frequencies to the two tables of a detector."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from tqdm import tqdm
 
 from shitlib.errors import ShitlibError
 from shitlib.language import kernels, spelling
-from shitlib.language.alphabet import unicode_alphabet
+from shitlib.language.alphabet import ACCENTS, unicode_alphabet
 from shitlib.language.kernels import PER_NAT, ROWS, Array
 from shitlib.language.spelling import Table
 from shitlib.language.texts import Texts, utf8
@@ -20,6 +21,7 @@ FEWEST_WORDS = 100
 COMMON = 1e-6
 # How often a word is typed without its accents, where the list does not say.
 UNACCENTED = 0.01
+WITHOUT_ACCENTS = dict.fromkeys(ACCENTS)
 LEAST_SCRIPT_SHARE = 0.1
 CHUNK = 50_000
 LOAD = 0.8
@@ -79,10 +81,11 @@ def from_wordfreq(code: str) -> Vocabulary:
     bands = wordfreq.read_cBpack(word_list(code))
     frequencies = np.repeat(10 ** (-np.arange(len(bands)) / 100), [len(band) for band in bands])
     words = [word for band in bands for word in band]
-    common = pd.Series(words[: (frequencies >= COMMON).sum()], dtype="str")
-    bare = common.str.normalize("NFD").str.replace("[\u0300-\u036f]", "", regex=True)
-    bare = bare[(bare != common) & ~bare.isin(words)]
-    counted = _count(words + bare.tolist(), np.append(frequencies, frequencies[bare.index] * UNACCENTED))
+    common, listed = words[: (frequencies >= COMMON).sum()], set(words)
+    bare = (unicodedata.normalize("NFD", word).translate(WITHOUT_ACCENTS) for word in common)
+    added = {rank: word for rank, word in enumerate(bare) if word not in listed}
+    weights = np.append(frequencies, frequencies[list(added)] * UNACCENTED)
+    counted = _count([*words, *added.values()], weights)
     return counted._replace(floor=frequencies.min(), unlisted=max(1 - frequencies.sum(), 0.01))
 
 
@@ -154,7 +157,7 @@ def _lexicon(vocabularies: Sequence[Vocabulary], letters: Table, english: int) -
             frequencies[own, column] = words.frequencies[low:high]
             spelt[own] = kernels.spell(words.symbols, words.starts[low : high + 1], tuple(letters), width)
         costs = spelling.quantise(_weigh(frequencies, spelt / PER_NAT, floors))
-        kept.append((keys, frequencies.max(axis=1), costs, _sketch(costs, english)))
+        kept.append((keys, frequencies.max(axis=1), costs, _sketch(costs, english).astype(np.int32)))
     keys, fame, costs, sketches = (np.concatenate(column) for column in zip(*kept, strict=True))
     del kept
     rows, shared = pd.factorize(sketches)

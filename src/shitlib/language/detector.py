@@ -29,7 +29,6 @@ UNDETERMINED = "und"
 FORMAT = 1
 # Any text may quote a foreign name, and English words turn up everywhere: no one word may cost more nats.
 STRAY_WORD, ENGLISH_LOAN = 12.0, 4.8
-TABLES = ("word", "gram")
 
 Languages = Iterable[str] | None
 _COLUMNS = pd.Index(["language", "confidence"])
@@ -52,6 +51,10 @@ def codes(languages: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys("nb" if code == "no" else code for code in plain))
 
 
+def _tables(arrays: Mapping[str, Array]) -> tuple[tuple[Array, Array], tuple[Array, Array]]:
+    return (arrays["word_entries"], arrays["word_costs"]), (arrays["gram_entries"], arrays["gram_costs"])
+
+
 class Detector:
     """Tells its `languages` apart. Get one from `built_in`, `learn` or `load`."""
 
@@ -59,7 +62,7 @@ class Detector:
         self._arrays = dict(arrays)
         self.languages: tuple[str, ...] = tuple(arrays["languages"].tolist())
         self._alphabet = Alphabet(*(arrays[name] for name in Alphabet._fields))
-        self._tables = [(arrays[f"{kind}_entries"], arrays[f"{kind}_costs"]) for kind in TABLES]
+        self._tables = _tables(arrays)
         self._names = pa.array([*self.languages, UNDETERMINED], pa.large_string())
         self._choices: dict[tuple[str, ...], _Choice] = {}
         english = self.languages.index("en") if "en" in self.languages else 0
@@ -93,7 +96,7 @@ class Detector:
             self._no_totals,
         )
         taken = self._names.slice(choices[0], 1) if len(choices) == 1 else self._names.take(choices)
-        names = pd.arrays.ArrowStringArray(taken, dtype=_TEXT)
+        names = pd.arrays.ArrowStringArray(taken, dtype=_TEXT)  # type: ignore[call-arg]
         index = texts.index if isinstance(texts, pd.Series) else pd.RangeIndex.from_range(range(len(choices)))
         # The usual constructor alone would take longer than all else in a call on one text.
         blocks = [(names, np.array([0])), (confidences[None], np.array([1]))]
@@ -125,9 +128,8 @@ class Detector:
 def _is_sound(arrays: Mapping[str, Array]) -> bool:
     """Whether the compiled loops can trust these: they check no bounds, and search until an empty slot."""
     width, folded = len(arrays["languages"]), arrays["folded"]
-    tables = [(arrays[f"{kind}_entries"], arrays[f"{kind}_costs"]) for kind in TABLES]
     return (
-        all(0 in entries and len(costs) == kernels.ROWS * width + LANES for entries, costs in tables)
+        all(0 in entries and len(costs) == kernels.ROWS * width + LANES for entries, costs in _tables(arrays))
         and 0 < width <= LANES
         and len(folded) == PLANE
         and len(arrays["pairs"]) == len(arrays["composed"]) > 0

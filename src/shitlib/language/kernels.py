@@ -30,10 +30,10 @@ EXCLUDED = 2**31 - 1
 RATES = (0.94 * np.arange(33).clip(1) ** -0.15 / PER_NAT).astype(np.float32)
 u64 = np.uint64
 
-compiled = njit(cache=True, nogil=True, error_model="numpy")
+OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
 # Helpers allocate nothing, so they can skip the reference counting that would cost more than their work.
-helper = njit(cache=True, nogil=True, error_model="numpy", _nrt=False, forceinline=True)
-apart = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+UNCOUNTED: dict[str, Any] = {**OPTIONS, "_nrt": False}
+compiled, apart, helper = njit(**OPTIONS), njit(**UNCOUNTED), njit(forceinline=True, **UNCOUNTED)
 
 
 @helper
@@ -107,7 +107,7 @@ def _cut(data: Array, offsets: Array, letters: tuple, words: tuple, firsts: Arra
     """
     folded, pairs, composed = letters
     symbols, starts, keys = words
-    count, length = 0, 0
+    count, length = np.int64(0), np.int64(0)
     for text in range(len(offsets) - 1):
         at, end, key = offsets[text], offsets[text + 1], 0
         while at < end:

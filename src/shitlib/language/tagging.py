@@ -16,6 +16,7 @@ THIRD_LANGUAGE = 5.0
 SWITCH, SWITCH_AT_PUNCTUATION, GUEST_WORD = 0.5, 0.25, 0.1
 # Other word lists hold much English, so evidence for it is raised a little, and doubled past a knee.
 ENGLISH_BONUS, ENGLISH_KNEE = 0.4, 2.0
+PER_LETTER = 0.1
 # What guest words must show in all to split a sentence. A lone short one may be a homograph: "die".
 MIXED, MIXED_BY_SHORT_WORD, SHORT = 2.5, 5.0, 5
 LETTER, DIGIT = re.compile(r"[^\W\d_]"), re.compile(r"\d")
@@ -29,7 +30,7 @@ def _evidence(costs: Array, lengths: Array, pair: Sequence[str]) -> Array:
         english = sign * lead + ENGLISH_BONUS
         lead = sign * (english + np.maximum(english - ENGLISH_KNEE, 0))
     # Short words are often abbreviations, or alike by chance.
-    return np.nan_to_num(lead * np.minimum(1, 0.5 + 0.1 * lengths))
+    return np.nan_to_num(lead * (1 - PER_LETTER * np.maximum(SHORT - lengths, 0)))
 
 
 def _viterbi(gains: list[float], switches: list[float]) -> list[bool]:
