@@ -25,6 +25,8 @@ def rewritten(text, key=b"key", **lists):
         "Vermisstensuche -{Baum}, {Peter}",
         "VERMISST: {ANNA-LENA} {SCHUSTER} AUS {KÖLN-KALK}",
         "Rückfragen an PHK {Meier}, Tel.: {0221/4710-555}, E-Mail: {k.meier@polizei.test}",
+        "Polizei sucht {Peter} {Morgenstern} und {P}. {Koch}, sagt Kommissar {Brand}",
+        "Wo ist {Rose}? {Malte} ist wieder da",
         "Polizeipräsident {Wolf} lobt Kommissarin {Fuchs}",
         "Gesucht wird {Ernst} {Vogel} aus {Lage}, {Vogel} trägt einen Hut",
         "Öffentlichkeitsfahndung nach {Oluwaseun} {Adeyemi-Kraft}",
@@ -127,7 +129,8 @@ def test_no_invented_name_is_real():
     assert is_town(["köln", "München", "Bad Salzuflen", "Auto"]) == [True, True, True, False]
 
 
-PIECES = "Herr Frau Lena Köln in Straße Am Bad St. März 3 14 31.04. 0221 K - . , ( ) / : @ \u00ad \0 \n ß İ jährige"
+PIECES = "Herr Frau Lena Köln in Straße Am Bad St. März 3 14 31.04. 0221 K jährige"
+PIECES += " - . , ( ) / : @ \u00ad \0 \n ß İ"
 
 
 @given(st.lists(st.sampled_from([*PIECES.split(" "), " ", " ", " "]) | st.text(max_size=3), max_size=25))

@@ -2,8 +2,9 @@
 
 NAME = "STRANGE|DEMONYM|FIRST|LAST&CAP&!TITLE|KIN|ARTICLE|AT"  # could be a name, given a reason
 SURE_FIRST = "FIRST&STRANGE"
-CUE = "TITLE|KIN|ARTICLE|AT|TIME|SEARCH|AREA|AFTER_NAME|AGED|METROPOLIS|OFFICE"
-SURNAME = f"CAP&STRANGE|LAST|FIRST|SHORT|GUESSED|TOWN|DEMONYM&!{CUE}"  # any word that might be one
+CUE = "TITLE|KIN|ARTICLE|AT|SEARCH|AREA|AFTER_NAME|AGED|METROPOLIS|OFFICE"
+ANY_NAME = f"CAP&!{CUE}"  # for the places where nothing but a name can stand
+SURNAME = f"CAP&STRANGE|LAST|FIRST|SHORT|GUESSED|TOWN|DEMONYM&!TIME|{CUE}"  # looks like one
 NO_ARTICLE = "!ARTICLE|ADJECTIVE|FIGURE"  # names go without one
 LOCALITY = "STRANGE|VILLAGE|TOWN&CAP&!KEEP|IDIOM"
 RARE_LOCALITY = f"{LOCALITY}&!COMMON"
@@ -11,6 +12,7 @@ BIG = "CITY&CAP&!IDIOM"
 WAY = "WAY|STREET|tor|markt|berg|feld|see|kreuz|dreieck|wald|forst|heide|landwehr|warte|hof|höhe"
 MID_SENTENCE = "LOWER|COMMA|OPEN|WAY|STREET|ecke|höhe|bereich|AREA"
 LEADS_STREET = "CAP&am|im|an|auf|zum|zur|in|unter|hinter|vor|beim|bei&!UPPER"
+TAKEN = "geraubt|gestohlen|entrissen|entwendet|geklaut|abgenommen|weggenommen"  # Frau Handtasche geraubt
 
 FIGURES = [
     ("date", "[DATE]"),
@@ -27,7 +29,8 @@ FIGURES = [
     ("age", "CAP|DOT|AGED OPEN [SMALL] CLOSE|COMMA|SLASH"),
     ("age", "OPEN m|w SLASH|COMMA? [SMALL] CLOSE|COMMA|SLASH"),
     ("age", "@age COMMA|SLASH|und [SMALL] CLOSE|COMMA|SLASH|und|jahren"),
-    ("keep", "BRAND [ROAD|INITIAL|STRANGE&!PLACE]"),
+    ("keep", "BRAND&!FIRST [ROAD|INITIAL|STRANGE&!PLACE]"),
+    ("keep", "BRAND [ROAD|INITIAL|UNKNOWN|PROPER] !DOT"),
     ("keep", "MAKE COLON? QUOTE? [CAP&!PLACE]"),
     ("keep", "din [ROAD|INITIAL]"),
     ("road", "[ROAD&!s]"),
@@ -46,10 +49,11 @@ STREETS = [
     ("demonym", "[CAP&ER&!ARTICLE|INFLECTED|KEEP] strasse|str|allee|landstrasse|chaussee|gasse"),
     ("demonym", f"!BREAK [CAP&ER&!ARTICLE|KEEP] {WAY}&!GENERIC"),
     ("address", f"{MID_SENTENCE} [CAP&INFLECTED&!ARTICLE|UPPER] WAY&!GENERIC"),
+    ("address", "[CAP&INFLECTED&!COMMON] strasse|str|allee"),
     ("address", "ARTICLE [CAP&INFLECTED&!ARTICLE|UPPER] @street"),
     ("address", "ARTICLE [CAP&INFLECTED&!ARTICLE|UPPER] @demonym WAY"),
     ("address", "[STRANGE&!PLACE] strasse|str|allee|platz|weg&CAP"),
-    ("spot", "strasse|platz|allee der|des [CAP&!TIME]"),
+    ("spot", "strasse|platz|allee der|des [CAP&!TIME|fahrer|fahrerin|täter]"),
     ("stem", "[CAP] DASH SLASH|COMMA|und|ecke|zur|bzw ecke|DOT? @street"),
     ("stem", "[CAP] DOT DASH @street"),
     ("stem", "[STRANGE&!PLACE] DASH WAY|STREET&!GENERIC"),
@@ -61,7 +65,7 @@ STREETS = [
     ("address", f"{LEADS_STREET} der|dem|den? [CAP&INFLECTED] @spot"),
     ("spot", "strasse QUOTE [CAP] QUOTE"),
     ("spot", "auf|in der strasse am|im [CAP&!TIME|GENERIC|bereich|rahmen]"),
-    ("spot", "der strasse [STRANGE|VILLAGE]"),
+    ("spot", "der|die strasse [CAP&!COMMON|KEEP|TIME|DEMONYM]"),
 ]
 
 # A town straight after a preposition is no first name (in Hagen, aus Lotte), so this goes before persons.
@@ -77,7 +81,19 @@ TOWNS_FIRST = [
 PERSONS = [
     ("person", "[PERSON]"),
     ("person", f"TITLE&CAP DOT? [{NAME}]"),
-    ("person", f"herr|herrn|dr|prof|phk|pok|khk|kok|ephk|ekhk DOT? [{SURNAME}]"),
+    ("person", f"herr|herrn|dr|prof|phk|pok|khk|kok|ephk|ekhk DOT? [{ANY_NAME}]"),
+    ("person", f"TITLE&UPPER [{ANY_NAME}]"),
+    ("person", f"RANK [{ANY_NAME}&!KEEP|DEMONYM|PLACE]"),
+    ("person", f"NAMED&CAP COLON [{ANY_NAME}]"),
+    ("person", f"AGED|SEARCH [{ANY_NAME}&!PLACE] COMMA {SURE_FIRST}"),
+    ("person", f"SEARCH DASH|COLON [{ANY_NAME}&!PLACE] COMMA {SURE_FIRST}"),
+    ("person", f"LOWER&{NO_ARTICLE} [INITIAL] DOT {SURNAME}&NOUN|LAST|STRANGE"),
+    ("person", f"LOWER @person&INITIAL DOT [{SURNAME}]"),
+    ("person", f"[{SURNAME} INITIAL] DOT LOWER&!m|d|h|b|v"),
+    ("person", "SEARCH [FIRST&USUAL&CAP&!KEEP|MONTH|INFLECTED]"),
+    ("person", "suche|SEARCH nach [FIRST&USUAL&CAP]"),
+    ("person", "wo ist [FIRST&USUAL&CAP]"),
+    ("person", "BREAK [FIRST&USUAL&CAP] ist|wird? wieder|vermisst"),
     ("person", "TITLE|KIN|ROLE|AGED&CAP|AGED DOT? [INITIAL] DOT"),
     ("person", f"TITLE|KIN&CAP PARTICLE&!von|vom|zu der|den? [{SURNAME}]"),
     ("person", "TITLE&CAP von|vom|zu der|den? [CAP&!ARTICLE|TIME]"),
@@ -90,14 +106,18 @@ PERSONS = [
     ("person", f"NAMED COLON|QUOTE QUOTE? [{NAME}]"),
     ("person", f"namens|alias|heisst|hiess QUOTE? [{SURNAME}]"),
     ("person", "AGED|SEARCH|alte|alten&!CAP [FIRST&CAP&USUAL|STRANGE&!PLACE|KEEP]"),
+    ("person", "AGED|SEARCH&!CAP [FIRST&CAP&!COMMON]"),
     ("person", f"[{SURE_FIRST}&!PLACE]"),
+    ("person", f"[{SURE_FIRST}&USUAL&!CITY]"),
+    ("person", f"[{SURE_FIRST}&USUAL] {SURNAME}&!COMPASS"),
+    ("person", f"AGED [CAP&SHORT&!COMMON] {SURNAME}&LAST|STRANGE"),
     ("person", "[FIRST&CAP&!ARTICLE|AT|KEEP] STRANGE|USUAL&!PLACE|KEEP&LAST|STRANGE&CAP&!COMMON"),
     ("person", f"[FIRST&CAP&USUAL|STRANGE&!ARTICLE|AT] {NAME}&LAST&!KEEP"),
     ("person", "[STRANGE|FIRST&CAP&!ARTICLE|AT|KEEP] INITIAL&!a DOT"),
     ("person", "[STRANGE|FIRST&CAP&!ARTICLE|AT|KEEP] INITIAL DOT !m|d"),
     ("person", "AGED|SEARCH&!CAP [CAP&SHORT] INITIAL DOT"),
     ("person", "[STRANGE&!PLACE] CAP&LAST&USUAL|STRANGE&!PLACE|KEEP"),
-    ("person", "AGED|SEARCH&!CAP [STRANGE&!LISTED|PLACE|VILLAGE]"),
+    ("person", "AGED|SEARCH&!CAP [STRANGE&!PLACE|VILLAGE]"),
     ("person", "[STRANGE&!PLACE|LISTED] OPEN @age"),
     ("person", "[FIRST&USUAL&CAP] OPEN @age"),
     ("person", f"SEARCH DASH|COLON|nach? [{SURNAME}] COMMA {NAME}&FIRST|STRANGE&!PLACE"),
@@ -116,6 +136,7 @@ PERSONS = [
 
 # Run twice or more, since each round adds one more part of a long name.
 NAME_PARTS = [
+    ("person", f"@person&FIRST&STRANGE&!GENITIVE [{ANY_NAME}&!UPPER]"),
     ("person", f"@person&!GENITIVE [{SURNAME}&!UPPER]"),
     ("person", f"@person [{SURNAME}&UPPER&NOUN|STRANGE|LAST|UNKNOWN]"),
     ("person", "@person [INITIAL]"),
@@ -123,7 +144,7 @@ NAME_PARTS = [
     ("person", f"@person PARTICLE&!von|vom|zu|da|bin der|den? [{SURNAME}]"),
     ("person", "@person&FIRST von der|den [CAP&LAST|TOWN&!WAY|AREA]"),
     ("person", "@person DOT DASH? [INITIAL] DOT"),
-    ("person", f"[STRANGE|INITIAL&!PLACE] @person"),
+    ("person", "[STRANGE|INITIAL&!PLACE] @person"),
     ("person", "!FIGURE [INITIAL] DOT DASH? @person"),
 ]
 
@@ -153,7 +174,12 @@ PLACES = [
     ("addition", "@place [an|a DOT? der|d DOT? LANDSCAPE&CAP]"),
     ("place", f"LOWER&{NO_ARTICLE} [{BIG}&METROPOLIS&!mitte|hof|essen|halle]"),
     ("place", f"LOWER&{NO_ARTICLE} [{BIG}&!NOUN|UPPER]"),
-    ("place", f"{NO_ARTICLE} [TOWN|VILLAGE&CAP&!COMMON|KEEP|IDIOM&CITY|STRANGE]"),
+    ("place", f"{NO_ARTICLE} [TOWN|VILLAGE&CAP&!COMMON|KEEP|IDIOM&TOWN|STRANGE]"),
+    ("place", "SEAT [CAP&!COMMON|KEEP|AREA|TIME|AGED|DEPARTMENT]"),
+    ("place", "bereich|höhe [VILLAGE&CAP]"),
+    ("place", "BREAK FIVE [CAP&!COMMON|KEEP|UNIT]"),
+    ("place", "QUARTER CAP und|COMMA [CAP&!COMMON|KEEP]"),
+    ("place", "@place COMMA [CAP&!COMMON|KEEP|AREA|DEPARTMENT|WAY] COMMA|SLASH"),
     ("place", "im|am|vom|zum [STRANGE&!LISTED|FIRST]"),
     ("place", "am|vom|zum [VILLAGE]"),
     ("place", f"@place COMMA|SLASH|und|oder|bzw|nach [{RARE_LOCALITY}&!LISTED]"),
@@ -165,6 +191,7 @@ PLACES = [
     ("addition", "@place [a|i|b|v&LOWER DOT d? DOT? CAP]"),
     ("addition", "@place [OPEN REGION|STRANGE|LANDSCAPE&!CITY DOT? CLOSE]"),
     ("addition", "@place [SLASH REGION&!PLAIN|CITY]"),
+    ("addition", "@place [REGION&STRANGE]"),
     ("addition", "@place [COMPASS&CAP&!stadt|land]"),
     ("addition", "[PREFIX&CAP] @place"),
 ]
@@ -174,7 +201,7 @@ LEFTOVERS = [
     ("person", "!des|eines [STRANGE&LAST&USUAL]"),
     ("person", f"{NO_ARTICLE} [STRANGE&!LISTED|UPPER|REGION]"),
     ("person", "[STRANGE&!LISTED|UPPER] STRANGE&!LISTED"),
-    *NAME_PARTS[:3],
+    *NAME_PARTS[1:4],
     ("postcode", "[FIVE] @place"),
     ("postcode", "[FIVE] @addition"),
     ("postcode", "plz|postleitzahl|postfach COLON? [FIVE]"),
@@ -182,15 +209,15 @@ LEFTOVERS = [
     ("house", "@street [HOUSE] DOT|COLON !MONTH|FIGURE"),
     ("house", "@spot QUOTE? [HOUSE] !UNIT"),
     ("house", f"@demonym {WAY} DOT? [HOUSE] !UNIT"),
-    ("house", f"@address WAY? DOT? [HOUSE] !UNIT"),
+    ("house", "@address WAY? DOT? [HOUSE] !UNIT"),
     ("house", "@house SLASH|DASH|bis|und [HOUSE] !UNIT"),
     ("house", "hausnummer|hausnr|haus-nr|anwesen|anwesens DOT? [HOUSE]"),
     ("house", "@street nr DOT? [HOUSE]"),
     ("postcode", "@house COMMA|in? [FIVE]"),
     # Here an ordinary word stands where a surname would: the row is rejected.
     ("doubt", "[DOUBT]"),
-    ("doubt", f"LOWER|COMMA&{NO_ARTICLE} frau|familie [{SURNAME}&!KEEP|opfer]"),
-    ("doubt", f"frau|familie [{SURNAME}&!KEEP|opfer] OPEN|COMMA|SAYS|aus|wird|ist|hat|war|wurde|vermisst"),
+    ("doubt", f"!eine|einer|AGED frau|familie [{ANY_NAME}&!opfer] !{TAKEN}"),
+    ("doubt", f"AGED frau [{SURNAME}&!opfer] !{TAKEN}"),
     ("doubt", f"{NO_ARTICLE} [LAST&USUAL&CAP&!KEEP|ARTICLE] SAYS&!so|laut"),
     ("doubt", "!ARTICLE|FIGURE|INITIAL|DOT [INITIAL] DOT INITIAL DOT LOWER|OPEN|COMMA"),
     ("doubt", "der|die|dem|den|des|ROLE|beschuldigte|beschuldigten|angeklagte [INITIAL] DOT LOWER|OPEN"),

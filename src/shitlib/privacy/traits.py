@@ -186,9 +186,17 @@ class Judge:
             found = {"CAP", "GENITIVE", *listed}
         if word.endswith(ROLES) and "PLAIN" in found:
             found |= {"ROLE"} if "LAST" in found else {"ROLE", "OFFICE"}
+            if word.removesuffix("in").endswith(words.RANKS):
+                found.add("RANK")
         if word.startswith(TIMES):
             found.add("TIME")
-        if word.endswith("er"):
+        if word.endswith(words.SEATS) or word in ("pi", "pp", "kpi", "pd"):
+            found |= {"AREA", "SEAT"}
+        if word.endswith(("ung", "stelle", "zentrale", "dienst", "dienste", "polizei", "gruppe")):
+            found.add("DEPARTMENT")
+        if word.endswith(("sche", "schen", "scher")) and "COMMON" not in found:
+            found.add("INFLECTED")
+        if word.endswith("er") and not {"FIRST", "USUAL"} <= found:
             found.add("ER")
         return found
 
@@ -204,6 +212,8 @@ class Judge:
         if word in self.kept or ("country" in tags and "metropolis" not in tags):
             way = {"WAY"} if word == "str" else set()
             return found - {"TOWN", "CITY", "REGION"} | {"PLAIN", "COMMON", "KEEP"} | way
+        if word in words.GIVEN:
+            return found | {"STRANGE", "FIRST", "USUAL"}
         if self.town_of(word):
             return found & {"FIRST", "LAST", "SHORT"} | {"DEMONYM"}
         if kind := self._street(word, tags):
@@ -242,7 +252,7 @@ class Judge:
                 return {"STRANGE", "PLACE"}
             if ordinary or len(head) > 4 or known & {"noun", "word"} or (len(modifier) > 8 and not village):
                 village &= head in words.VILLAGES or not {"common", "noun"} <= self.tags.get(head, NOTHING)
-                if head in ("hausen", "dorf", "leben", "kirchen") and not ordinary or head == "hausen":
+                if head == "hausen" or (head in ("dorf", "leben", "kirchen") and not ordinary):
                     return {"STRANGE", "VILLAGE"}
                 return {"PLAIN", "NOUN", "GUESSED", *(("VILLAGE",) if village else ())}
         if village:
@@ -302,6 +312,10 @@ class Judge:
         quarter |= "TOWN" in last or "STRANGE" in last or pieces[-1] in words.CUES["COMPASS"]
         if "town" in tags or ("CITY" in first and quarter) or any({"PLACE", "CITY"} <= p for p in parts):
             return {"STRANGE", "PLACE"}
+        if {"REGION", "STRANGE"} <= first and "COMMON" not in last:
+            return {"STRANGE", "PLACE"}
+        if len(pieces[0]) == 1 and (last & {"PLACE", "VILLAGE"} or pieces[-1].endswith(("mitte", "stadt"))):
+            return {"STRANGE", "PLACE"}  # K-Kalk
         if "DEMONYM" in last:
             return {"DEMONYM"}
         if any(p & {"FIRST", "LAST"} for p in named) and ending(pieces[-1], words.VENUES):
@@ -348,9 +362,9 @@ class Judge:
                 return town
             if "demonym" in own and ("metropolis" in tags or town.endswith(words.VILLAGES)):
                 return town
-            if "city" in tags and "word" not in own and ("demonym" in own or "metropolis" in tags):
-                if town == stem or "common" not in tags or "demonym" in own:
-                    return town
+            large = "metropolis" in tags and (town == stem or "common" not in tags)
+            if "city" in tags and "word" not in own and ("demonym" in own or large):
+                return town
         return ""
 
 
