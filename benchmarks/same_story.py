@@ -2,7 +2,7 @@
 
     python benchmarks/same_story.py [speed] [threshold]
 
-Downloads the default model. `threshold` encodes about 2,400 titles; SHITLIB_VECTORS may name
+Downloads the default model. `threshold` encodes about 3,100 titles; SHITLIB_VECTORS may name
 a file to keep their vectors in.
 """
 

@@ -1,4 +1,3 @@
-import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -163,11 +162,10 @@ def test_the_planted_reprints_are_found_and_nothing_else():
     grouped = duplicates.group(seen).join(planted[["story", "role"]], on="url")
     originals = grouped[grouped["role"] == "original"].drop_duplicates("story").set_index("story")["group"]
     with_original = grouped["group"] == grouped["story"].map(originals)
+    shares = with_original.groupby(grouped["role"]).mean().to_dict()
     # Two reprints that each add words of their own can be too far apart for one group.
-    verdicts = duplicates.verdicts(grouped)
-    cut = np.isin(np.arange(len(grouped)), verdicts[verdicts["verdict"] == "chain cut"][["left", "right"]])
-    assert cut.sum() < 10 < (grouped["role"] == "reprint").sum()
-    assert (with_original == grouped["role"].isin(["original", "reprint"]))[~cut].all()
+    assert shares.pop("reprint") > 0.9
+    assert shares == {"original": 1, "rerun": 0, "late": 0, "retelling": 0}
     assert grouped.groupby("group")["story"].nunique().max() == 1
 
 

@@ -83,6 +83,11 @@ def test_a_url_that_several_items_share_joins_none():
     assert revisions.find(seen).empty
 
 
+def test_a_feed_whose_items_all_link_to_its_home_page_shows_no_edits():
+    seen = pd.concat(polls(f"Meldung {number}", f"Meldung {number + 1}") for number in range(10))
+    assert revisions.find(seen).empty
+
+
 @pytest.mark.parametrize(
     "seen",
     [

@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from shitlib.corpus.table import as_text, parse_dates
 from shitlib.errors import ShitlibError
 
+_TITLES_AT_ONCE = 4
 _URL = re.compile(r"(?:(?:https?:)?//(?:(?:www|m|amp)\.)?([^/?#]*))?([^?#]*)(?:\?([^#]*))?", re.I)
 _TRACKING = re.compile(
     r"(?:(?:utm|wt|at|mtm|pk|mc|ns|itp|sara)[_.][^=]*|ref|referrer|source|src|maca|mc|cid|icid|cmp|campaign"
@@ -61,11 +62,21 @@ def identify(sightings: pd.DataFrame) -> pd.DataFrame:
             pd.factorize(table["published"])[0],
         )
         keys.append(_combined(source, _combined(*same)))
-    followed = np.flatnonzero(((keys[0] >= 0) | (keys[1] >= 0)) & rows["time"].notna())
     polls = _combined(rows["page"].to_numpy(), pd.factorize(rows["time"])[0])
+    shared = _shared(keys[1], polls, rows["headline"])
+    keys[1:3] = [np.where(shared, -1, key) for key in keys[1:3]]
+    followed = np.flatnonzero(((keys[0] >= 0) | (keys[1] >= 0)) & rows["time"].notna())
     rows = rows.iloc[followed].assign(item=_items([key[followed] for key in keys], polls[followed]))
     rows = rows.sort_values("time", kind="stable").reset_index(drop=True)
     return rows.assign(item=pd.factorize(rows["item"])[0])
+
+
+def _shared(links: NDArray[np.int64], polls: NDArray[np.int64], titles: pd.Series) -> NDArray[np.bool_]:
+    """Whether a link has so many titles on one page at once that it leads to a listing, not to an article."""
+    places = pd.Series(_combined(links, polls))
+    again = places.duplicated(keep=False) & (places >= 0)
+    crowded = titles[again].groupby(places[again]).transform("nunique") > _TITLES_AT_ONCE
+    return np.isin(links, links[crowded.index[crowded]])
 
 
 def _items(keys: list[NDArray[np.int64]], polls: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -1,4 +1,4 @@
-"""Invented outlets, polled for a week, with planted reprints, retellings, edits and tickers."""
+"""Invented outlets, polled for seven weeks, with planted reprints, retellings, edits and tickers."""
 
 import random
 import tomllib
@@ -13,7 +13,8 @@ import pandas as pd
 from shitlib.corpus.table import TIME_ZONE, complete
 
 START = pd.Timestamp("2025-03-03", tz=TIME_ZONE)
-HOURS = 7 * 24
+# Every town has the same kinds of news, so each gets its own day, further apart than a date window.
+TOWN_HOURS = 96
 POLL_HOURS = 2
 SHOWN_HOURS = 20
 _CHANGES = (
@@ -65,7 +66,8 @@ def _items(seed: int) -> list[_Item]:
     for number, (town, template) in enumerate(product(data["towns"], data["stories"])):
         story = {name: text.format(town=town) for name, text in template.items() if name != "teasers"}
         teasers = [teaser.format(town=town) for teaser in template["teasers"]]
-        items += _coverage(number, story, teasers, outlets, dice)
+        hour = data["towns"].index(town) * TOWN_HOURS + dice.uniform(0, 24)
+        items += _coverage(number, hour, story, teasers, outlets, dice)
     for number, town in enumerate(data["towns"][:6], items[-1].story + 1):
         states = [
             data["ticker"]["title"].format(town=town, state=state) for state in data["ticker"]["states"]
@@ -73,17 +75,29 @@ def _items(seed: int) -> list[_Item]:
         counts = [title.format(town=town) for title in data["count"]["titles"]]
         change, titles = ("ticker", states) if number % 2 else ("figures", counts)
         items.append(
-            _Item(number, dice.choice(list(outlets)), "original", dice.uniform(0, HOURS), titles, [], change)
+            _Item(
+                number,
+                dice.choice(list(outlets)),
+                "original",
+                data["towns"].index(town) * TOWN_HOURS,
+                titles,
+                [],
+                change,
+            )
         )
     return items
 
 
 def _coverage(
-    number: int, story: dict[str, str], teasers: list[str], outlets: dict[str, Any], dice: random.Random
+    number: int,
+    hour: float,
+    story: dict[str, str],
+    teasers: list[str],
+    outlets: dict[str, Any],
+    dice: random.Random,
 ) -> Iterator[_Item]:
     """One story at one to four outlets."""
-    hour = dice.uniform(0, HOURS)
-    lags = sorted((dice.expovariate(1 / own["delay"]) % 30, name) for name, own in outlets.items())
+    lags = sorted((dice.expovariate(1 / own["delay"]) % 20, name) for name, own in outlets.items())
     first, *others = sorted(dice.sample(lags, dice.choice([1, 1, 2, 2, 3, 4])))
 
     def framed(source: str, title: str) -> str:
