@@ -10,7 +10,7 @@ LOCALITY = "STRANGE|VILLAGE|TOWN&CAP&!KEEP|IDIOM"
 RARE_LOCALITY = f"{LOCALITY}&!COMMON"
 BIG = "CITY&CAP&!IDIOM"
 WAY = "WAY|STREET|tor|markt|berg|feld|see|kreuz|dreieck|wald|forst|heide|landwehr|warte|hof|höhe"
-MID_SENTENCE = "LOWER|COMMA|OPEN|WAY|STREET|ecke|höhe|bereich|AREA"
+MID_SENTENCE = "LOWER|COMMA|OPEN|WAY|STREET|ecke|höhe|bereich|kreuzungsbereich|kreuzung|einmündung|AREA"
 LEADS_STREET = "CAP&am|im|an|auf|zum|zur|in|unter|hinter|vor|beim|bei&!UPPER"
 TAKEN = "geraubt|gestohlen|entrissen|entwendet|geklaut|abgenommen|weggenommen"  # Frau Handtasche geraubt
 
@@ -44,7 +44,7 @@ FIGURES = [
 STREETS = [
     ("keep", "je nach [ANY]"),
     ("keep", "z|u|d|o|i|s DOT [INITIAL&b|a|h|g|t|v|u] DOT"),
-    ("street", "[STREET|marktplatz|rathausplatz|dorfplatz|schlossplatz|kirchplatz]"),
+    ("street", "[STREET|marktplatz|rathausplatz|dorfplatz|schlossplatz|kirchplatz|schlosspark|stadtpark]"),
     ("demonym", f"[CAP&ER&!COMMON|KEEP&STRANGE|DEMONYM|TOWN] {WAY}"),
     ("demonym", "[CAP&ER&!ARTICLE|INFLECTED|KEEP] strasse|str|allee|landstrasse|chaussee|gasse"),
     ("demonym", f"!BREAK [CAP&ER&!ARTICLE|KEEP] {WAY}&!GENERIC"),
@@ -115,7 +115,7 @@ PERSONS = [
     ("person", f"[FIRST&CAP&USUAL|STRANGE&!ARTICLE|AT] {NAME}&LAST&!KEEP"),
     ("person", "[STRANGE|FIRST&CAP&!ARTICLE|AT|KEEP] INITIAL&!a DOT"),
     ("person", "[STRANGE|FIRST&CAP&!ARTICLE|AT|KEEP] INITIAL DOT !m|d"),
-    ("person", "AGED|SEARCH&!CAP [CAP&SHORT] INITIAL DOT"),
+    ("person", "AGED|SEARCH&!CAP [CAP&SHORT&!KIN|TITLE] INITIAL DOT"),
     ("person", "[STRANGE&!PLACE] CAP&LAST&USUAL|STRANGE&!PLACE|KEEP"),
     ("person", "AGED|SEARCH&!CAP [STRANGE&!PLACE|VILLAGE]"),
     ("person", "[STRANGE&!PLACE|LISTED] OPEN @age"),
@@ -176,6 +176,9 @@ PLACES = [
     ("place", f"LOWER&{NO_ARTICLE} [{BIG}&!NOUN|UPPER]"),
     ("place", f"{NO_ARTICLE} [TOWN|VILLAGE&CAP&!COMMON|KEEP|IDIOM&TOWN|STRANGE]"),
     ("place", "SEAT [CAP&!COMMON|KEEP|AREA|TIME|AGED|DEPARTMENT]"),
+    ("place", "uhr|es|sich|TIME in [GUESSED&!DEPARTMENT]"),
+    ("spot", "auf|an|unter der CAP&INFLECTED? [STRANGE&!LISTED|UPPER]"),
+    ("address", "auf|an|unter der [CAP&INFLECTED] @spot"),
     ("place", "bereich|höhe [VILLAGE&CAP]"),
     ("place", "BREAK FIVE [CAP&!COMMON|KEEP|UNIT]"),
     ("place", "QUARTER CAP und|COMMA [CAP&!COMMON|KEEP]"),

@@ -190,7 +190,7 @@ class Judge:
                 found.add("RANK")
         if word.startswith(TIMES):
             found.add("TIME")
-        if word.endswith(words.SEATS) or word in ("pi", "pp", "kpi", "pd"):
+        if word.endswith(words.SEATS) or word in ("pi", "pp", "kpi", "pd", "as", "anschlussstelle"):
             found |= {"AREA", "SEAT"}
         if word.endswith(("ung", "stelle", "zentrale", "dienst", "dienste", "polizei", "gruppe")):
             found.add("DEPARTMENT")

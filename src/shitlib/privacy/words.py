@@ -40,8 +40,8 @@ CUES = {
     "SAYS": _set("sagte sagt erklärte erklärt betonte betont meinte meint erläutert erläuterte so laut"),
     "PARTICLE": _set("von van vom zu de del della di da du le la el al bin ben ibn abu ter ten dos"),
     "QUARTER": _set(
-        """ortsteil ortsteils ortsteilen stadtteil stadtteils stadtteilen
-        stadteil stadteilen bauerschaft ot ortslage ortschaft"""
+        """ortsteil ortsteils ortsteilen stadtteil stadtteils stadtteilen stadteil stadteilen bauerschaft ot
+        ortslage ortschaft"""
     ),
     "AREA": _set(
         """stadt gemeinde kreis kreises landkreis landkreises lkr lkrs ldkr lk bezirk stadtbezirk raum
@@ -105,8 +105,8 @@ KEEP = _set(
     afrika asien england holland russland usa großbritannien tschechien nrw nordrhein westfalen württemberg
     anhalt pfalz holstein mecklenburg vorpommern rheinland bayern eintracht sommerferien osterferien
     herbstferien opa oma mio min nr tel str ca bzw ggf inkl co mo di mi do sa niederlande niederlanden
-    kosovo cybercrime smartphones vapes ketamin st mrd kennz lfd bitcoin bitcoins vape gmbh pol bpol bpoli fw hza
-    lka bka sek thw drk adac tüv dna ice bab öpnv"""
+    kosovo cybercrime smartphones vapes ketamin st mrd kennz lfd bitcoin bitcoins vape gmbh pol bpol bpoli
+    fw hza lka bka sek thw drk adac tüv dna ice bab öpnv"""
 )
 
 # Towns that read as ordinary words even after "in", "aus", "nach" or "bei".
