@@ -15,8 +15,8 @@ from shitlib.errors import ShitlibError
 FORMAT = 1
 # What follows a name to tell it from its namesakes: "Halle (Saale)", "Frankfurt am Main", "Weiden i.d. OPf."
 ADDITION = re.compile(r"\s*[(/,].*| (?!der |die |de )[a-z].*")
-PREFIXES = ("Bad", "Alt", "Alten", "Neu", "Groß", "Gross", "Klein", "Sankt", "St", "St.", "Markt", "Ober")
-PREFIXES += ("Unter", "Schloß", "Schloss", "Burg", "Ostseebad", "Seebad", "Kurort", "Insel", "Hohen")
+PREFIXES = {"Bad", "Alt", "Alten", "Neu", "Groß", "Gross", "Klein", "Sankt", "St", "St.", "Markt", "Ober"}
+PREFIXES |= {"Unter", "Schloß", "Schloss", "Burg", "Ostseebad", "Seebad", "Kurort", "Insel", "Hohen"}
 
 
 def cached(name: str, build: Callable[[], dict[str, Any]], *sources: Path | str) -> dict[str, Any]:

@@ -35,7 +35,8 @@ class Replacer:
 
     def rewrite(self, text: str, spans: Sequence[Span], row: int, cast: dict[str, str]) -> str:
         """`row` is the row's secret number, and `cast` holds the persons it has met so far."""
-        pieces, done = [], 0
+        pieces: list[str] = []
+        done = 0
         for _, start, end, kind, word, traits, before in spans:
             if kind == "age":
                 new = shift.age(word, shift.YEARS[row % 4])

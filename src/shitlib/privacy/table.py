@@ -101,14 +101,18 @@ def _rewrite(
             parts.append(pd.DataFrame({n: texts[i::width] for i, n in enumerate(fields)}, dtype="str"))
             progress.update(batch.stop - batch.start)
     new = pd.concat(parts, ignore_index=True)
-    return {name: new[name].mask(fields[name].isna().to_numpy()).array for name in new}, changed, doubtful
+    return (
+        {str(name): new[name].mask(fields[name].isna().to_numpy()).array for name in new},
+        changed,
+        doubtful,
+    )
 
 
 def _opaque(column: pd.Series, purpose: str, replacer: Replacer) -> pd.Series:
     """Equal values stay equal and gaps stay gaps, but nothing else can be read from them."""
     codes, values = pd.factorize(column)
-    labels = pd.array([f"{replacer.number(purpose, str(value)):016x}" for value in values.tolist()], "str")
-    return pd.Series(labels.take(codes, allow_fill=True), index=column.index)
+    labels = pd.Series([f"{replacer.number(purpose, str(v)):016x}" for v in values.tolist()], dtype="str")
+    return pd.Series(labels.array.take(codes, allow_fill=True), index=column.index)
 
 
 def _categories(column: pd.Series, finder: Detector, replacer: Replacer) -> pd.Series:
