@@ -70,6 +70,7 @@ def test_saved_headlines_are_labelled_and_stay_text(asked, shitlib):
     ("arguments", "message"),
     [
         (["--study", "nowhere"], "no model"),
+        (["-n", 0], "at least 1"),
         (["-o", "new.pdf"], "must end in"),
         (["--about-file", "missing.txt"], "missing.txt: No such file"),
         (["--teaser-for", "Zaun weg", "--start", "Ein"], "takes no"),

@@ -1,5 +1,6 @@
 """`shitlib generate`."""
 
+import gc
 import secrets
 import sys
 import warnings
@@ -28,6 +29,8 @@ def _model_folder(arguments: Namespace) -> Path:
 
 def generate(arguments: Namespace) -> int:
     output.check(arguments.output)
+    if arguments.n is not None and arguments.n < 1:
+        raise ShitlibError(f"-n must be at least 1, not {arguments.n}.")
     if arguments.about_file:
         from shitlib.corpus.lists import decode
 
@@ -39,8 +42,12 @@ def generate(arguments: Namespace) -> int:
         arguments.seed = secrets.randbelow(1_000_000)
     print(f"Model {folder}, seed {arguments.seed}", file=sys.stderr)
 
+    # Importing torch makes many objects and no garbage; searching them costs time now and again at exit.
+    gc.disable()
     from shitlib import model
 
+    gc.freeze()
+    gc.enable()
     shitifier = model.load(folder)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
