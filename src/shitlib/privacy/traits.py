@@ -8,6 +8,8 @@ Besides the cue groups of `words`, a token can have these traits:
     TOWN, CITY, VILLAGE   a listed place, a large one, or a word that ends like one; PLACE if beyond doubt
     DEMONYM     made from a place: Kölner, Kölnerin
     STREET      a street's name in one word; WAY if it is a word for a kind of street
+    SEAT, RANK, ROLE, OFFICE   an authority, or a post that stands before a name
+    GUESSED     a compound that no dictionary has; ABSTRACT if its ending rules out a place
     SHORT       short and underived enough to be a surname
 """
 
@@ -192,8 +194,8 @@ class Judge:
             found.add("TIME")
         if word.endswith(words.SEATS) or word in ("pi", "pp", "kpi", "pd", "as", "anschlussstelle"):
             found |= {"AREA", "SEAT"}
-        if word.endswith(("ung", "stelle", "zentrale", "dienst", "dienste", "polizei", "gruppe")):
-            found.add("DEPARTMENT")
+        if word.endswith(words.ABSTRACT):
+            found.add("ABSTRACT")
         if word.endswith(("sche", "schen", "scher")) and "COMMON" not in found:
             found.add("INFLECTED")
         if word.endswith("er") and not {"FIRST", "USUAL"} <= found:

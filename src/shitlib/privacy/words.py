@@ -90,6 +90,9 @@ GIVEN = _set("kai malte lasse ahmet iris jasmin milan nick sam maren oscar maya 
 # Authorities and turn-offs, which are called after their place.
 SEATS = tuple(_set("inspektion revier reviers präsidium präsidiums direktion abzweig abzweigs landkreisen"))
 
+# Endings that no place has.
+ABSTRACT = tuple(_set("ung heit keit haft nähe gewahrsam stelle zentrale dienst dienste polizei gruppe"))
+
 # Ordinary in news, though the dictionaries miss them or know them only as names.
 KEEP = _set(
     """aldi lidl rewe edeka netto penny norma kaufland rossmann tegut ikea obi aral shell esso sparkasse
