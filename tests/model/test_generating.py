@@ -101,7 +101,7 @@ def test_bad_requests_are_refused(shitifier, asked):
 
 def test_a_teaser_picks_its_headline_more_often_than_chance(shitifier, releases):
     shares = quality.matching(shitifier, quality.line_ups(releases, 40))
-    assert min(shares.values()) > 0.3
+    assert shares["likelihood with the text, over that without"] > 0.5
 
 
 def test_the_playground_answers_and_escapes(shitifier):

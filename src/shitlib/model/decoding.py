@@ -187,5 +187,5 @@ class _Batch:
             self.alive = torch.arange(len(self.rows))
         place = self.caches[0].length
         visible = torch.arange(place + 1) >= self.gaps[:, None, None]
-        x = self.network.embed(self.recent[:, :1], self.recent[:, 1:2])
+        x = self.network.embedding[self.recent[:, :1]]
         self.states = self.network.transformer(x, place - self.gaps[:, None], visible, self.caches)[:, 0]

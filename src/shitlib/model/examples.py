@@ -5,7 +5,7 @@
 [category] HEADLINE headline END     TEASER teaser END
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -126,14 +126,42 @@ def _weights(prompt: tuple[int, ...], answered: int) -> list[float]:
     return [0.0 if token in opening else asked for token in prompt[1:]] + [answer] * answered
 
 
-def batches(rows: Sequence[Row], context: int, lines: int, shards: int, seed: int) -> Iterator[list[Shard]]:
-    """Endless batches of `lines` lines each, the same for the same seed."""
+def split_some(
+    rows: Sequence[Row], halves: Mapping[int, tuple[int, int]], share: float, random: np.random.Generator
+) -> list[Row]:
+    """Rows with a share of their subwords in two parts: they read anew, and show how words are built."""
+    splits = iter((random.random(sum(len(row.headline) + len(row.teaser) for row in rows)) < share).tolist())
+
+    def respelt(tokens: list[int]) -> list[int]:
+        return [part for t in tokens for part in (halves[t] if next(splits) and t in halves else (t,))]
+
+    return [Row(respelt(row.headline), respelt(row.teaser), row.category) for row in rows]
+
+
+def batches(
+    rows: Sequence[Row],
+    context: int,
+    lines: int,
+    shards: int,
+    seed: int,
+    halves: Mapping[int, tuple[int, int]] | None = None,
+    splitting: Callable[[int], float] = lambda step: 0.0,
+) -> Iterator[list[Shard]]:
+    """Endless batches of `lines` lines each, the same for the same seed.
+
+    A new pass over the rows begins when they run out, or when `splitting` changes.
+    """
     waiting: list[list[tuple[Prompt, list[int]]]] = []
-    for epoch in count():
-        random = np.random.default_rng([seed, epoch])
-        examples = draw(rows, context, random)
-        packed = pack([len(prompt.tokens) + len(answer) - 1 for prompt, answer in examples], context)
-        waiting = [[examples[i] for i in packed[line]] for line in random.permutation(len(packed))] + waiting
-        while len(waiting) >= lines:
-            batch = [waiting.pop() for _ in range(lines)]
-            yield [Shard(batch[first::shards], context) for first in range(min(shards, lines))]
+    share = 0.0
+    for step in count():
+        if splitting(step) != share:
+            waiting, share = [], splitting(step)
+        while len(waiting) < lines:
+            random = np.random.default_rng([seed, step, len(waiting)])
+            examples = draw(
+                split_some(rows, halves, share, random) if halves and share else rows, context, random
+            )
+            packed = pack([len(prompt.tokens) + len(answer) - 1 for prompt, answer in examples], context)
+            waiting[:0] = ([examples[i] for i in packed[line]] for line in random.permutation(len(packed)))
+        batch = [waiting.pop() for _ in range(lines)]
+        yield [Shard(batch[first::shards], context) for first in range(min(shards, lines))]

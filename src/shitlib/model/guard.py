@@ -21,7 +21,7 @@ _WORD = re.compile(r"[^\W_]+")
 
 def _readings(texts: Sequence[str]) -> tuple[text.Hashed, NDArray[np.int64]]:
     """Each text's words, and again without its section prefix if it has one; and whose they are."""
-    framed = [position for position, line in enumerate(texts) if ": " in line[:170] or "++" in line]
+    framed = [position for position, line in enumerate(texts) if ":" in line or "++" in line]
     bare = duplicates.normalise([texts[position] for position in framed])
     return text.words([*texts, *bare]), np.array([*range(len(texts)), *framed], np.int64)
 

@@ -33,5 +33,5 @@ def keywords(text: str) -> dict[str, float]:
         noun = 0.01 if token.islower() or folded in lower_case else 1.0 if before[0].isalnum() else 0.3
         sums[token] = sums.get(token, 0.0) + noun * min(len(token), 10) * (1 + 2 / (1 + place / 15))
     best = sorted(sums, key=lambda word: -sums[word])[:MAX_KEYWORDS]
-    best = [word for word in best if sums[word] >= 0.2 * sums[best[0]]]
+    best = [word for word in best if sums[word] >= 0.1 * sums[best[0]]]
     return {word: sums[word] / sum(sums[other] for other in best) for word in best}

@@ -18,7 +18,7 @@ from shitlib.model.network import Network
 from shitlib.model.plan import SUBWORDS, Wishes, choose
 from shitlib.model.shitifier import Shitifier
 from shitlib.model.tokeniser import END, HEADLINE, Tokeniser
-from shitlib.transformer import Adam, Dropout, Loop, Muon, RowAdagrad
+from shitlib.transformer import Adam, Dropout, Loop, Muon
 from shitlib.transformer.blocks import Block
 
 ADAM_RATE = 0.005
@@ -67,7 +67,7 @@ def trial(
     characters: bool = False,
     context: int | None = None,
     muon: bool = True,
-    pairs: bool = True,
+    shift: bool = True,
 ) -> Trial:
     """Train a tiny network with or without each trick. Every step holds the same number of tokens."""
     headlines = headlines[:: 1 + len(headlines) // MAX_ROWS]
@@ -81,7 +81,7 @@ def trial(
     rules = [
         Adam(rule.weight, ADAM_RATE) if isinstance(rule, Muon) and not muon else rule
         for rule in network.rules()
-        if pairs or not isinstance(rule, RowAdagrad)
+        if shift or rule.weight.ndim > 1
     ]
 
     def loss(shard: examples.Shard, generator: torch.Generator) -> Tensor:
@@ -96,7 +96,8 @@ def trial(
 def headlines(rows: pd.DataFrame) -> tuple[list[str], list[str]]:
     """Distinct training headlines, and held-out ones to score on: the test rows, else the validation rows."""
     train, validation, test = (
-        list(dict.fromkeys(rows.loc[rows["split"] == part, "headline"])) for part in ("train", "validation", "test")
+        list(dict.fromkeys(rows.loc[rows["split"] == part, "headline"]))
+        for part in ("train", "validation", "test")
     )
     held_out = test or validation
     if not held_out:

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from shitlib.model.plan import Plan
-from shitlib.transformer import Adam, Cache, Dropout, Muon, RowAdagrad, Rule, Transformer
+from shitlib.transformer import Adam, Cache, Dropout, Muon, Rule, Transformer
 from shitlib.transformer.blocks import NO_DROPOUT
 
 CHUNK = 256
@@ -18,16 +18,8 @@ class Network(nn.Module):
         super().__init__()
         self.plan = plan
         self.embedding = nn.Parameter(torch.randn(vocabulary, plan.width))
-        # A vector for each pair of neighbouring tokens: memory that costs no arithmetic.
-        self.pairs = nn.Parameter(torch.zeros(plan.pairs, plan.width))
         self.transformer = Transformer(plan.layers, plan.width, plan.heads)
         self.head = nn.Parameter(torch.zeros(vocabulary, plan.width))
-
-    def embed(self, tokens: Tensor, previous: Tensor, dropout: Dropout = NO_DROPOUT) -> Tensor:
-        slots = (tokens * 1_000_003 + previous) * 40_503_451 % 2_147_483_647 % len(self.pairs)
-        pairs = F.embedding(slots, self.pairs, sparse=self.pairs.is_cpu)
-        # Rare pairs are soon known by heart, so the network must often do without.
-        return F.embedding(tokens, self.embedding) + dropout.vectors(pairs, self.plan.pair_dropout)
 
     def forward(
         self,
@@ -39,8 +31,7 @@ class Network(nn.Module):
         """The state after each token, (B, T, W), from that token and those before it in its example."""
         place = torch.arange(tokens.shape[1], device=tokens.device)
         visible = (place <= place[:, None]) & (place >= (place - positions)[:, :, None])
-        x = self.embed(tokens, tokens.roll(1, 1) * (positions > 0), dropout)
-        return self.transformer(x, positions, visible, caches, dropout)
+        return self.transformer(F.embedding(tokens, self.embedding), positions, visible, caches, dropout)
 
     def loss(
         self,
@@ -60,11 +51,11 @@ class Network(nn.Module):
         ).sum()
 
     def rules(self) -> list[Rule]:
-        rate, decay = self.plan.rate, self.plan.decay
+        rate, decay, blocks = self.plan.rate, self.plan.decay, list(self.transformer.parameters())
         return [
-            *(Muon(matrix, rate * 0.015, decay) for matrix in self.transformer.parameters()),
+            *(Muon(weight, rate * 0.015, decay) for weight in blocks if weight.ndim == 2),
+            *(Adam(weight, rate * 0.02) for weight in blocks if weight.ndim == 1),
             Adam(self.embedding, rate * 0.1),
-            RowAdagrad(self.pairs, rate * 0.3),
             Adam(self.head, rate * 0.6 / self.plan.width, decay),
         ]
 

@@ -20,9 +20,8 @@ SUBWORDS = 2048
 HEAD_SIZE = 32
 # Layers and width, smallest first.
 SIZES = ((2, 64), (2, 96), (3, 96), (3, 128), (4, 128), (4, 160), (4, 192), (6, 256), (8, 384))
-TOKENS_PER_WEIGHT = 4.0
+TOKENS_PER_WEIGHT = 6.5
 MAX_EPOCHS = 16
-MAX_PAIRS = 2**16
 # Nominal operations a second. They pick the size only; the clock sets the number of steps.
 SPEEDS = {"cpu": 50e9, "mps": 400e9, "cuda": 2000e9}
 MAX_THREADS = 8
@@ -38,12 +37,11 @@ class Plan:
     layers: int
     width: int
     heads: int
-    pairs: int  # rows in the table of token pairs
     batch: int  # lines of `context` tokens in one step
     rate: float
     decay: float
     dropout: float
-    pair_dropout: float
+    splitting: float  # the share of subwords that training shows in two parts
     seed: int
     threads: int
     device: str
@@ -149,12 +147,12 @@ def choose(wishes: Wishes, rows: Sequence[Row], vocabulary: int) -> Plan:
         layers=int(layers),
         width=int(width),
         heads=int(heads),
-        pairs=int(min(max(epoch // 8, 1024), MAX_PAIRS)),
         batch=int(batch),
         rate=1.0,
-        decay=0.0 if epochs < 2 else 0.05,
-        dropout=0.0 if epochs < 5 else 0.1,
-        pair_dropout=0.4,
+        # The more often a row is seen, the harder it must be made to learn by heart.
+        decay=float(np.interp(epochs, [0, 4, 8], [0.03, 0.12, 0.2])),
+        dropout=float(np.interp(epochs, [7, 16], [0, 0.12])),
+        splitting=float(np.interp(epochs, [2, 8], [0, 0.1])),
         seed=int(wishes.seed),
         threads=int(threads),
         device=wishes.device,

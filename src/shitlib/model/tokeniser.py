@@ -1,5 +1,6 @@
 """Text to numbers and back: byte-level subwords, so that any text can be written."""
 
+import json
 import os
 from collections.abc import Sequence
 from functools import cached_property
@@ -59,6 +60,13 @@ class Tokeniser:
 
     def decode(self, tokens: Sequence[int]) -> str:
         return self._pairs.decode([token - MARKS for token in tokens if token >= MARKS]).removeprefix(" ")
+
+    @cached_property
+    def halves(self) -> dict[int, tuple[int, int]]:
+        """The two tokens that each subword was merged from."""
+        learned = json.loads(self.stored)["model"]
+        number = {piece: MARKS + token for piece, token in learned["vocab"].items()}
+        return {number[left + right]: (number[left], number[right]) for left, right in learned["merges"]}
 
     def pieces(self, text: str) -> list[str]:
         return [self.spellings[token] for token in self.encode([text])[0]]

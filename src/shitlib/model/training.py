@@ -29,6 +29,7 @@ MINUTES = 1.0
 FINE_TUNING_EPOCHS = 4
 FINE_TUNING_RATE = 0.15
 MAX_TEASER_LESSONS = 150
+SPLIT_LEGS = 78
 
 Watcher = Callable[[float, Shitifier], None]
 
@@ -160,13 +161,20 @@ def _fit(
         )
         return left - min(1.0 + 0.5 * exam_tokens * per_token, left / 3) if loop.progress.step > 5 else left
 
+    def splitting(step: int) -> float:
+        """The last legs show whole subwords only, as all later texts will have them."""
+        ends = loop.progress.ends
+        return 0.0 if len(ends) >= SPLIT_LEGS and step >= ends[SPLIT_LEGS - 1] else plan.splitting
+
     def after_leg(progress: Progress) -> None:
         if watch:
             watch(len(progress.ends) / len(plan.ends), model)
 
     folder.mkdir(parents=True, exist_ok=True)
     with store.lock(folder / ".lock", f"Another run is training a model in {folder}."):
-        batches = examples.batches(rows, plan.context, plan.batch, plan.threads, plan.seed)
+        batches = examples.batches(
+            rows, plan.context, plan.batch, plan.threads, plan.seed, model.tokeniser.halves, splitting
+        )
         progress = loop.run(batches, plan.ends, time_allowed, after_leg)
         network.cpu().plan = replace(plan, ends=progress.ends)
         with torch_threads(1):

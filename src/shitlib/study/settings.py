@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import tomlkit
 from pydantic import (
@@ -113,7 +113,7 @@ class Settings(BaseModel):
     layers: PositiveInt | None = None
     heads: PositiveInt | None = None
     width: PositiveInt | None = None
-    tokens: PositiveInt | None = None
+    tokens: PositiveInt | Literal["characters"] | None = None
     fine_tune: File | None = None
 
     n: PositiveInt = 20

@@ -2,7 +2,7 @@
 
 from shitlib.transformer.blocks import Cache, Dropout, Transformer, norm
 from shitlib.transformer.loop import Loop, Progress, best_device, torch_threads
-from shitlib.transformer.optimiser import Adam, Muon, RowAdagrad, Rule
+from shitlib.transformer.optimiser import Adam, Muon, Rule
 
 __all__ = [
     "Adam",
@@ -11,7 +11,6 @@ __all__ = [
     "Loop",
     "Muon",
     "Progress",
-    "RowAdagrad",
     "Rule",
     "Transformer",
     "best_device",

@@ -36,27 +36,22 @@ class Dropout:
     generator: torch.Generator | None = None
 
     def __call__(self, x: Tensor) -> Tensor:
-        return self._thinned(x, x.shape, self.rate)
-
-    def vectors(self, x: Tensor, rate: float) -> Tensor:
-        """Drop whole vectors instead of single numbers."""
-        return self._thinned(x, (*x.shape[:-1], 1), rate)
-
-    def _thinned(self, x: Tensor, shape: tuple[int, ...], rate: float) -> Tensor:
-        if not rate or self.generator is None:
+        if not self.rate:
             return x
-        return x * x.new_empty(shape).bernoulli_(1 - rate, generator=self.generator).div_(1 - rate)
+        kept = 1 - self.rate
+        return x * torch.empty_like(x).bernoulli_(kept, generator=self.generator).div_(kept)
 
 
 NO_DROPOUT = Dropout()
 
 
 class Cache:
-    """One block's keys and values so far, so that writing a token costs one position and not all."""
+    """One block's keys and values so far. After a prompt, each further token then costs one position."""
 
     def __init__(self, capacity: int) -> None:
         self.capacity, self.length = capacity, 0
         self.store = torch.empty(0)  # (2, B, H, capacity, D)
+        self.last = torch.empty(0)  # (B, 1, W): the latest position, for its successor
 
     def extend(self, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
         if not self.length:
@@ -69,7 +64,7 @@ class Cache:
     def select(self, sequences: Tensor) -> None:
         """Keep, repeat or reorder sequences."""
         used = self.store[:, :, :, : self.length].index_select(1, sequences)
-        self.length = 0
+        self.length, self.last = 0, self.last[sequences]
         self.extend(used[0], used[1])
 
 
@@ -81,6 +76,8 @@ class Block(nn.Module):
         self.heads = heads
         self.query_key_value = nn.Parameter(torch.randn(3 * width, width) / width**0.5)
         self.expand = nn.Parameter(torch.randn(EXPANSION * width, width) / width**0.5)
+        # How much of its predecessor a position mixes in: neighbours matter most, and this costs no product.
+        self.shift = nn.Parameter(torch.zeros(width))
         # Both outputs start at zero, so an untrained block passes its input on.
         self.attended = nn.Parameter(torch.zeros(width, width))
         self.contract = nn.Parameter(torch.zeros(width, EXPANSION * width))
@@ -93,14 +90,24 @@ class Block(nn.Module):
         return queries, keys, values.transpose(1, 2)
 
     def forward(
-        self, x: Tensor, turns: Tensor, mask: Tensor | None, cache: Cache | None, dropout: Dropout
+        self,
+        x: Tensor,
+        turns: Tensor,
+        mask: Tensor | None,
+        follows: Tensor,
+        cache: Cache | None,
+        dropout: Dropout,
     ) -> Tensor:
         queries, keys, values = self.project(x, turns)
         if cache:
             keys, values = cache.extend(keys, values)
         gathered = F.scaled_dot_product_attention(queries, keys, values, mask)  # (B, H, T, D)
         x = x + dropout(F.linear(gathered.transpose(1, 2).flatten(2), self.attended))  # (B, T, W)
-        hidden = F.linear(norm(x), self.expand).relu()
+        own = norm(x)
+        before = cache.last if cache and len(cache.last) else own.roll(1, 1)
+        if cache:
+            cache.last = own[:, -1:]
+        hidden = F.linear(torch.addcmul(own, before * follows, self.shift), self.expand).relu()
         return x + dropout(F.linear(hidden * hidden, self.contract))
 
 
@@ -122,7 +129,8 @@ class Transformer(nn.Module):
     ) -> Tensor:
         turns = rotations(positions, self.head_size)
         mask = None if visible is None else torch.where(visible, 0.0, -torch.inf)[:, None]
+        follows = (positions > 0)[:, :, None].type_as(x)
         x = dropout(norm(x))
         for layer, block in enumerate(self.blocks):
-            x = block(x, turns, mask, caches[layer] if caches else None, dropout)
+            x = block(x, turns, mask, follows, caches[layer] if caches else None, dropout)
         return norm(x)

@@ -65,20 +65,3 @@ class Adam(Rule):
         square.mul_(0.99).addcmul_(gradient, gradient, value=0.01)
         unbiased = (1 - 0.99**step) ** 0.5 / (1 - 0.8**step)
         self.weight.addcdiv_(mean, square.sqrt().add_(1e-10), value=-rate * unbiased)
-
-
-class RowAdagrad(Rule):
-    """For a large table of which a step uses few rows: only those move, and less each time."""
-
-    def __init__(self, weight: Tensor, rate: float) -> None:
-        super().__init__(weight, rate)
-        self.state = [weight.new_zeros(len(weight))]
-
-    def move(self, gradient: Tensor, step: int, rate: float) -> None:
-        if gradient.is_sparse:
-            gradient = gradient.coalesce()
-            rows, gradient = gradient.indices()[0], gradient.values()
-        else:
-            rows = torch.arange(len(gradient), device=gradient.device)
-        size = self.state[0].index_add_(0, rows, gradient.square().mean(1))[rows].sqrt()
-        self.weight.index_add_(0, rows, gradient * (-rate / (size + 1e-10))[:, None])
