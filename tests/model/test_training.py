@@ -82,7 +82,7 @@ def test_barred_and_test_rows_never_reach_training(headlines):
     material = Material.of(table)
     for items, split in [(material.train, "train"), (material.held_out, "validation")]:
         assert {item.headline for item in items} == set(
-            table.query("may_train and split == @split")["headline"]
+            table["headline"][table["may_train"] & (table["split"] == split)]
         )
 
 

@@ -6,7 +6,7 @@ import warnings
 import ipywidgets as widgets
 
 from shitlib.errors import ShitlibError
-from shitlib.model.shitifier import NOTICE, TEMPERATURE, Shitifier
+from shitlib.model.shitifier import NOTICE, TEMPERATURE, TOP_P, Shitifier
 
 
 def playground(model: Shitifier) -> widgets.VBox:
@@ -18,7 +18,7 @@ def playground(model: Shitifier) -> widgets.VBox:
         "temperature": widgets.FloatSlider(
             TEMPERATURE, description="Temperature", min=0.1, max=1.5, step=0.05
         ),
-        "top_p": widgets.FloatSlider(1.0, description="Top-p", min=0.1, max=1.0, step=0.05),
+        "top_p": widgets.FloatSlider(TOP_P, description="Top-p", min=0.1, max=1.0, step=0.05),
     }
     button, result = widgets.Button(description="Write headlines", button_style="primary"), widgets.HTML()
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from wordfreq import word_frequency
 
 from shitlib import text
@@ -52,7 +53,7 @@ def matching(model: Shitifier, tests: Sequence[tuple[str, list[str]]]) -> dict[s
     headlines = [line for _, lines in tests for line in lines]
     teasers = [teaser for teaser, lines in tests for _ in lines]
     given = model.bits(headlines, about=teasers)
-    costs = {
+    costs: dict[str, ArrayLike] = {
         "likelihood with the text, over that without": given - model.bits(headlines),
         "likelihood with the text, per character": given / [len(line) + 1 for line in headlines],
         "shared character 4-grams": [-_overlap(*pair) for pair in zip(headlines, teasers, strict=True)],

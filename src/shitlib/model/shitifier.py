@@ -30,6 +30,7 @@ from shitlib.model.writing import Writer
 
 NOTICE = "Machine-made by the Shitifier; not a real report."
 TEMPERATURE = 0.8
+TOP_P = 0.85
 MAX_HEADLINES = 1_000_000
 MAX_TEXT = 2_000_000  # characters to write about
 MAX_SCORED = 4096  # tokens in one headline
@@ -217,7 +218,7 @@ class Shitifier:
         self, temperature: float | None, top_p: float | None, seed: int | None, limit: int
     ) -> Sampler:
         temperature = TEMPERATURE if temperature is None else temperature
-        top_p = 1.0 if top_p is None else top_p
+        top_p = TOP_P if top_p is None else top_p
         if not 0 <= temperature < math.inf:
             raise ShitlibError(f"The temperature must be 0 or more, not {temperature}.")
         if not 0 < top_p <= 1:

@@ -11,7 +11,7 @@ from shitlib.model.examples import Prompt
 from shitlib.model.tokeniser import END, Tokeniser
 
 # Tries per headline that is built around a word, of which the most fluent is kept.
-TRIES = 4
+TRIES = 6
 MIN_DRAFTS = 48
 
 
@@ -41,15 +41,14 @@ class Writer:
         spelt = self.tokeniser.encode(list(words))
         drafts = self._continue([self.start] * max(count, MIN_DRAFTS), watch=[word[0] for word in spelt])
         cuts = [(draft, at) for draft in drafts for at in range(len(self.start), len(draft.tokens))]
-        chances = torch.cat([draft.watched[len(self.start) : len(draft.tokens)] for draft in drafts])
+        # Each draft has about the same say, or one whose next word merely begins alike would win them all.
+        free = [draft.watched[len(self.start) : len(draft.tokens)] ** 0.7 + 1e-12 for draft in drafts]
+        chances = torch.cat([within / within.sum(0) ** 0.8 for within in free])
         shares = torch.tensor(list(words.values()))
         picks = torch.multinomial(shares, count, True, generator=self.sampler.generator).tolist()
         openings, lengths = [], []
         for pick in picks:
-            # The root evens the odds, or nearly every headline would open with the word.
-            places = torch.multinomial(
-                chances[:, pick] ** 0.7 + 1e-12, TRIES, True, generator=self.sampler.generator
-            )
+            places = torch.multinomial(chances[:, pick], TRIES, True, generator=self.sampler.generator)
             for draft, at in (cuts[place] for place in places.tolist()):
                 openings.append([*draft.tokens[:at], *spelt[pick]][: self.sampler.limit])
                 lengths.append((at, len(spelt[pick])))
@@ -60,8 +59,8 @@ class Writer:
 
 
 def _strain(answer: Answer, at: int, length: int) -> float:
-    """Bits per token around the word, and a little of the word's own, which say how well its place fits."""
-    others = answer.bits[:at] + answer.bits[at + length :]
-    if answer.tokens[-1] != END or len(others) < 3:
+    """How badly the word fits: the surprise at it, at the token after it, and on average at the rest."""
+    after = answer.bits[at + length :]
+    if answer.tokens[-1] != END or len(answer.tokens) - length < 4:
         return np.inf
-    return float((sum(others) + 0.5 * sum(answer.bits[at : at + length])) / len(others))
+    return 0.3 * sum(answer.bits[at : at + length]) + 0.5 * after[0] + sum(after) / len(after)

@@ -1,0 +1,86 @@
+"""A study's model at work: headlines a second beside `transformers`, and how well it follows a text.
+
+python benchmarks/generating.py STUDY [speed] [matching] [outside]
+"""
+
+import re
+import sys
+import time
+from pathlib import Path
+
+import pandas as pd
+import torch
+from measure import real_data
+from wordfreq import zipf_frequency
+
+from shitlib import model
+from shitlib.model import quality
+from shitlib.model.shitifier import TEMPERATURE, TOP_P
+from shitlib.model.tokeniser import END, HEADLINE
+
+BULK = 5000
+PEER_BATCH = 500
+# Rarer than about 100 in a million words. The measure does not use the model's own choice of key words.
+KEY_WORD_ZIPF = 5
+
+
+def speed(shitifier: model.Shitifier, study: Path) -> None:
+    from training_peers import build
+
+    shitifier.generate(20, seed=0)
+    started = time.perf_counter()
+    frame = shitifier.generate(BULK, seed=1)
+    ours = len(frame) / (time.perf_counter() - started)
+    print(f"ours: {ours:,.0f} guarded headlines/s on {torch.get_num_threads()} threads; {frame.attrs}")
+    # The peer is untrained, so it is stopped at our mean length: kinder than waiting for a batch's longest.
+    length = round(
+        sum(len(tokens) + 1 for tokens in shitifier.tokeniser.encode(list(frame["headline"]))) / BULK
+    )
+    peer = build("GPT-2", shitifier.plan.layers, shitifier.plan.width).eval()
+    prompts = torch.full((PEER_BATCH, 1), HEADLINE)
+    started = time.perf_counter()
+    for _ in range(3):
+        peer.generate(
+            prompts,
+            do_sample=True,
+            temperature=TEMPERATURE,
+            top_p=TOP_P,
+            top_k=0,
+            max_new_tokens=length,
+            pad_token_id=END,
+        )
+    theirs = 3 * PEER_BATCH / (time.perf_counter() - started)
+    print(f"transformers: {theirs:,.0f} unguarded headlines/s; ours is {ours / theirs:.1f} times")
+
+
+def matching(shitifier: model.Shitifier, study: Path) -> None:
+    rows = pd.read_parquet(study / "processed" / "09_split" / "rows.parquet")
+    tests = quality.line_ups(rows.query("split == 'test'"), 500)
+    for rule, share in quality.matching(shitifier, tests).items():
+        print(f"{share:.1%} of {len(tests)}: {rule}")
+
+
+def outside(shitifier: model.Shitifier, study: Path) -> None:
+    teasers = pd.read_parquet(real_data() / "headlines" / "wikinews.parquet")["teaser"].dropna()
+    short = teasers.sample(60, random_state=0).tolist()
+    for name, texts in {"short": short[:40], "long": [" ".join(short[i:]) for i in range(40, 50)]}.items():
+        written = [(text, h) for text in texts for h in shitifier.generate(2, about=text, seed=0)["headline"]]
+        hits = sum(bool(_key_words(text) & _key_words(headline)) for text, headline in written)
+        print(f"{name} texts: {hits} of {len(written)} hold a key word ({2 * len(texts)} asked for)")
+        for text, headline in written[:10:2]:
+            print(f"  {text[:90]}\n    machine-made: {headline}")
+
+
+def _key_words(text: str) -> set[str]:
+    return {
+        word for word in re.findall(r"\b[A-ZÄÖÜ]\w{2,}", text) if zipf_frequency(word, "de") < KEY_WORD_ZIPF
+    }
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (speed, matching, outside)}
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    folder = Path(sys.argv[1])
+    for name in sys.argv[2:] or parts:
+        parts[name](model.load(folder / "model"), folder)
