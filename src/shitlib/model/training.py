@@ -25,7 +25,7 @@ from shitlib.model.shitifier import Shitifier
 from shitlib.model.tokeniser import HEADLINE, Tokeniser
 from shitlib.transformer import Dropout, Loop, Progress, best_device, torch_threads
 
-MINUTES = 1.0
+MINUTES = 1.5
 FINE_TUNING_EPOCHS = 4
 FINE_TUNING_RATE = 0.15
 MAX_TEASER_LESSONS = 150
