@@ -152,3 +152,21 @@ def test_every_town_of_north_rhine_westphalia_goes(real_data):
     rows = privacy.pseudonymise(pd.DataFrame({"headline": "Unfall in " + names}), b"key").rows
     towns = {town for style in invent.towns().values() for town in style}
     assert rows["headline"].str.removeprefix("Unfall in ").isin(towns).sum() == 396
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Südstadt: Gans stoppt Bus", "Südstadt"),
+        ("Oberrad: Gans stoppt Bus", "Oberrad"),
+        ("Riederwald: Gans stoppt Bus", "Riederwald"),
+        ("Gans auf dem Gehweg des Kurfürstendamms", "Kurfürstendamm"),
+        ("Eine Zeilsheimerin fing die Gans", "Zeilsheim"),
+        ("Kassel-A7: Gans stoppt Bus", "Kassel"),
+        ("Bad Soden-Neuenhain: Gans stoppt Bus", "Neuenhain"),
+    ],
+)
+def test_districts_and_streets_that_read_like_ordinary_compounds_go(text, name):
+    (headline,) = privacy.pseudonymise(pd.DataFrame({"headline": [text]}), key="k").rows["headline"]
+    assert name not in headline
+    assert "Gans" in headline

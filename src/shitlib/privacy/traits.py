@@ -54,6 +54,7 @@ TIMES = (
     "nachmittag",
 )
 REGION = re.compile("(nord|süd|ost|west|mittel|ober|nieder|unter)+(.+)")
+QUARTER = re.compile("(nord|süd|ost|west)+(end|stadt|hafen)s?").fullmatch
 GLUED = re.compile("(?<=[a-zäöüß]{2})[A-ZÄÖÜ][a-zäöüß]{2,}$")  # a lost space: "vermissteLena"
 DEMONYM = re.compile(r"(.{3,}?)(er|ern|ers|erin|erinnen)")
 DERIVED = (
@@ -148,7 +149,7 @@ class Judge:
     def _figure(self, word: str, token: str) -> set[str]:
         found = {"FIGURE", *(trait for trait, matches in _FIGURES if matches(word))}
         if "-" in word and token[0].isupper():
-            found |= self._hyphenated(word) & {"STREET"}
+            found |= self._hyphenated(word) & {"STREET", "PLACE"}
         return found
 
     def _lower(self, word: str) -> set[str]:
@@ -214,10 +215,15 @@ class Judge:
         if word in self.kept or ("country" in tags and "metropolis" not in tags):
             way = {"WAY"} if word == "str" else set()
             return found - {"TOWN", "CITY", "REGION"} | {"PLAIN", "COMMON", "KEEP"} | way
+        if QUARTER(word):
+            return {"STRANGE", "PLACE"}
         if word in words.GIVEN:
             return found | {"STRANGE", "FIRST", "USUAL"}
         if self.town_of(word):
             return found & {"FIRST", "LAST", "SHORT"} | {"DEMONYM"}
+        stem_tags = self.tags.get(word[:-1], NOTHING) if word[-1] == "s" else NOTHING
+        if "proper" in stem_tags and self._street(word[:-1], stem_tags) == "STREET":
+            return found | {"STREET"}
         if kind := self._street(word, tags):
             found.add(kind)
             if kind == "STREET":
@@ -254,6 +260,7 @@ class Judge:
                 return {"STRANGE", "PLACE"}
             if ordinary or len(head) > 4 or known & {"noun", "word"} or (len(modifier) > 8 and not village):
                 village &= head in words.VILLAGES or not {"common", "noun"} <= self.tags.get(head, NOTHING)
+                village |= modifier in ("ober", "nieder") and len(head) < 5
                 if head == "hausen" or (head in ("dorf", "leben", "kirchen") and not ordinary):
                     return {"STRANGE", "VILLAGE"}
                 return {"PLAIN", "NOUN", "GUESSED", *(("VILLAGE",) if village else ())}
@@ -318,6 +325,10 @@ class Judge:
             return {"STRANGE", "PLACE"}
         if len(pieces[0]) == 1 and (last & {"PLACE", "VILLAGE"} or pieces[-1].endswith(("mitte", "stadt"))):
             return {"STRANGE", "PLACE"}  # K-Kalk
+        if "DEMONYM" in first and ending(pieces[-1], words.VENUES) == pieces[-1]:
+            return {"STRANGE", "PLACE"}
+        if {"VILLAGE", "GUESSED"} <= last and first & {"TOWN", "STRANGE"}:
+            return {"STRANGE", "PLACE"}
         if "DEMONYM" in last:
             return {"DEMONYM"}
         if any(p & {"FIRST", "LAST"} for p in named) and ending(pieces[-1], words.VENUES):
@@ -367,7 +378,9 @@ class Judge:
             large = "metropolis" in tags and (town == stem or "common" not in tags)
             if "city" in tags and "word" not in own and ("demonym" in own or large):
                 return town
-        return ""
+        # Most districts are on no list, but their endings give them away.
+        known = (own | self.tags.get(stem, NOTHING)) & {"noun", "word", "last", "first"}
+        return stem if not known and stem.endswith(("heim", "dorf", "hausen", "stedt")) else ""
 
 
 def _towns_behind(stem: str) -> Iterator[str]:

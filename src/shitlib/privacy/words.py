@@ -159,7 +159,7 @@ VILLAGES = tuple(
     _set(
         """dorf berg bach hausen heim feld felde burg hof hofen tal thal stein stadt stedt städt stetten
         ingen rode roda reuth rath leben itz ow au hagen kirchen brück bruck furt born brunn walde ach
-        weiler beck büttel hain grün horst hövel scheid siepen büren lohe"""
+        weiler beck büttel hain grün horst hövel scheid siepen büren lohe wald"""
     )
 )
 
