@@ -42,6 +42,7 @@ def speed(shitifier: model.Shitifier, study: Path) -> None:
     for _ in range(3):
         peer.generate(
             prompts,
+            attention_mask=torch.ones_like(prompts),
             do_sample=True,
             temperature=TEMPERATURE,
             top_p=TOP_P,

@@ -10,7 +10,7 @@ from measure import real_data, seconds
 from shitlib import model
 from shitlib.model.plan import weights
 
-STEPS = 200
+STEPS = 100
 ROUNDS = 3
 
 

@@ -160,7 +160,9 @@ class _Batch:
 
     @property
     def just_freed(self) -> Tensor:
-        return (self.due < 0) & (self.given[self.rows[self.alive], max(self.depth - 1, 0)] >= 0)
+        """Which answers draw their first token now. It must not begin in the middle of a word."""
+        was_given = self.given[self.rows[self.alive], self.depth - 1] >= 0 if self.depth else True
+        return (self.due < 0) & was_given
 
     def advise(self) -> Advice:
         scores, alive = self.states[self.alive] @ self.network.head.T, self.alive
