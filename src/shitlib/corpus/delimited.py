@@ -17,7 +17,7 @@ def _lines(text: str) -> Iterator[str]:
     return (found[0] for found in _LINE.finditer(text))
 
 
-def _fields(line: str, separator: str) -> list[str]:
+def fields(line: str, separator: str) -> list[str]:
     with suppress(csv.Error):
         return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     return []
@@ -26,7 +26,7 @@ def _fields(line: str, separator: str) -> list[str]:
 def header(text: str) -> tuple[int, str, list[str]] | None:
     """The header's line (from 0), the separator that makes most sense of it, and its names."""
     lines = [line[:10_000] for line in islice(_lines(text), headers.SEARCHED_ROWS)]
-    readings = [(at, mark, _fields(line, mark)) for at, line in enumerate(lines) for mark in SEPARATORS]
+    readings = [(at, mark, fields(line, mark)) for at, line in enumerate(lines) for mark in SEPARATORS]
     named = [reading for reading in readings if headers.weight(reading[2])]
     return max(named, key=lambda r: (headers.weight(r[2]), -r[0], len(r[2])), default=None)
 

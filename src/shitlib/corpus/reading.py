@@ -83,8 +83,8 @@ def _parquet(path: Path) -> pd.DataFrame:
     return headers.rename(frame.reset_index(named) if named else frame)
 
 
-def _workbook(path: Path) -> pd.DataFrame:
-    """Every sheet that has a headline column, one below the other."""
+def sheets(path: Path) -> list[list[list[Any]]]:
+    """The cells of each sheet of a workbook that has any."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -93,14 +93,20 @@ def _workbook(path: Path) -> pd.DataFrame:
                 if sum(member.file_size for member in archive.infolist()) > LARGEST:
                     raise ShitlibError(f"It unpacks to more than {LARGEST >> 30} GB; save it as Parquet.")
         book = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
-        sheets = [rows for name in book.sheet_names if (rows := book.get_sheet_by_name(name).to_python())]
+        filled = [rows for name in book.sheet_names if (rows := book.get_sheet_by_name(name).to_python())]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise ShitlibError("It is cut off, locked with a password, or not a workbook.") from error
-    if not sheets:
+    if not filled:
         raise ShitlibError("It is empty.")
-    found = [(rows, at) for rows in sheets if (at := headers.find(rows)) is not None]
+    return filled
+
+
+def _workbook(path: Path) -> pd.DataFrame:
+    """Every sheet that has a headline column, one below the other."""
+    every = sheets(path)
+    found = [(rows, at) for rows in every if (at := headers.find(rows)) is not None]
     if not found:
-        raise headers.missing(sheets[0][0])
+        raise headers.missing(every[0][0])
     # A cover sheet that says "Titel" somewhere is no table, unless no sheet names more columns.
     needed = min(1.5, max(headers.weight(rows[at]) for rows, at in found))
     parts = [_sheet(rows[at], rows[at + 1 :]) for rows, at in found if headers.weight(rows[at]) >= needed]
