@@ -52,11 +52,48 @@ def test_a_person_is_one_within_a_row_and_new_in_the_next(table):
     assert first != second
 
 
-def test_a_row_depends_on_nothing_but_itself_and_the_key(table, monkeypatch):
+LOCAL_NEWS = [
+    "Kassel-Weinstock: Gans stoppt Bus",
+    "Weinstock: Gans im Hausflur",
+    "Gans fährt in Richtung Weinstock",
+    "Gans am Weinstock gefangen",
+    "Gans lief zur Haltestelle Ölmühle und dann in Richtung Ausgang",
+    "Gans fährt in Richtung Ölmühle, Ente in Richtung Ausgang",
+    "Gans an der Ölmühle gefangen",
+    "Ein Ausgang war versperrt, die Gans stand am Ausgang",
+    "Wohnungsbrand: Gans gerettet",
+    "Wohnungsbrand: Ente gerettet",
+]
+
+
+def test_places_that_look_like_ordinary_words_are_learnt_from_the_table():
+    assert privacy.localities(LOCAL_NEWS) == ["Weinstock", "Ölmühle"]
+    text = " ".join(privacy.pseudonymise(pd.DataFrame({"headline": LOCAL_NEWS}), "key").rows["headline"])
+    counts = {word: text.count(word) for word in ("Weinstock", "Ölmühle", "Ausgang", "Wohnungsbrand")}
+    assert counts == {"Weinstock": 0, "Ölmühle": 0, "Ausgang": 4, "Wohnungsbrand": 2}
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "goes"),
+    [
+        ("Gans am Weinstock", {}, False),
+        ("Gans am Weinstock", {"localities": ["Weinstock"]}, True),
+        ("Gans frisst einen Weinstock", {"localities": ["Weinstock"]}, False),
+        ("Gans am Weinstock", {"localities": ["Weinstock"], "keep": ["Weinstock"]}, False),
+        ("Höchst: Gans stoppt Bus", {"localities": ["Höchst"]}, True),
+        ("Höchst seltene Gans stoppt Bus", {"localities": ["Höchst"]}, False),
+    ],
+)
+def test_a_locality_stays_where_it_is_an_ordinary_word(text, options, goes):
+    assert any(privacy.spans([text], **options)[0]) == goes
+
+
+def test_given_the_localities_a_row_depends_only_on_itself_and_the_key(table, monkeypatch):
+    table = pd.DataFrame({"headline": [*LOCAL_NEWS, *table["headline"]], "id": list("abcdefghijklm")})
     together = privacy.pseudonymise(table, b"key").rows
-    assert_frame_equal(
-        pd.concat(privacy.pseudonymise(table[i : i + 1], "key").rows for i in range(3)), together
-    )
+    known = privacy.localities(table["headline"])
+    alone = [privacy.pseudonymise(table[i : i + 1], "key", localities=known).rows for i in range(len(table))]
+    assert_frame_equal(pd.concat(alone), together)
     monkeypatch.setattr(detect, "CHARACTERS_AT_ONCE", 10)
     assert_frame_equal(privacy.pseudonymise(table, b"key").rows, together)
     assert not privacy.pseudonymise(table).rows["id"].equals(privacy.pseudonymise(table).rows["id"])

@@ -41,6 +41,8 @@ def rewritten(text, key=b"key", **lists):
         "Wetter schlecht: Waren im Wert von 15000 Euro gestohlen",
         "Essen auf Herd vergessen - Küche geriet in Brand",
         "Frau Handtasche geraubt: Opel Astra auf Supermarktparkplatz gefunden",
+        "Polizei in {Unterfranken} und {Nordhessen} hilft Niedersachsens Polizei in Südeuropa",
+        "Gans an der Haltestelle {Walzenmühle}, an der Haltestelle Fahrgäste erschreckt",
         "Konzern sperrt Gehweg in Einbahnstraße gegen 14.05 Uhr",
     ],
 )

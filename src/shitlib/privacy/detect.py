@@ -11,14 +11,14 @@ import numpy as np
 
 from shitlib.corpus import lists
 from shitlib.errors import ShitlibError
-from shitlib.privacy import invent, lexicon, patterns, rules, tokens, words
+from shitlib.privacy import invent, lexicon, local, patterns, rules, tokens, words
 from shitlib.privacy.traits import NOTHING, Judge, Traits, ending, fold
 
 NAMES = ("person", "place", "demonym", "street", "address", "spot", "stem")
 CONTACTS = ("phone", "email", "link", "plate")
 KINDS = (*NAMES, *CONTACTS, "house", "postcode", "road", "age", "date", "addition", "doubt", "keep")
 RULES = [(kind, variant) for kind, rule in rules.RULES for variant in tokens.parse(rule)]
-LITERALS = {word for _, rule in rules.RULES for word in tokens.literals(rule)}
+LITERALS = {word for _, rule in rules.RULES for word in tokens.literals(rule)} | local.LITERALS
 LISTED = {"FIRST", "LAST", "PERSON", "INITIAL", "TOWN", "PLACE"}
 CHARACTERS_AT_ONCE = 1_500_000
 WORDS_REMEMBERED = 500_000
@@ -63,14 +63,21 @@ class Detector:
         self.judge = Judge(LITERALS, overrides, self.lengths)
         self._judge = lru_cache(WORDS_REMEMBERED)(self.judge)
 
-    def find(self, texts: Sequence[str], per_row: int = 1) -> list[Span]:
+    def localities(self, parts: Iterable[Sequence[str]]) -> list[str]:
+        """The ordinary-looking words that these batches of texts use as names of places."""
+        tally = local.Tally()
+        for texts in parts:
+            found = tokens.Tokens(texts, self._judge, KINDS)
+            self._mark_names(found)
+            tally.add(found)
+        return tally.names(self._judge)
+
+    def find(self, texts: Sequence[str], per_row: int = 1, localities: Iterable[str] = ()) -> list[Span]:
         """The spans of all texts, in order and without overlap. Each `per_row` texts belong together."""
-        found = tokens.Tokens(texts, self._judge, KINDS)
+        found = tokens.Tokens(texts, local.knowing(localities, self._judge), KINDS)
         origins = found.ends[found.edges]
         contacts = self._mark_contacts(found, texts, origins)
-        self._mark_phrases(found)
-        for kind, rule in RULES:
-            found.apply(kind, rule)
+        self._mark_names(found)
         self._mark_repeats(found, per_row)
 
         marks, number = found.marks, found.kinds
@@ -113,6 +120,11 @@ class Detector:
                 )
                 spans.append(Span(text, start, end, kind, texts[text][start:end], NOTHING, ""))
         return spans
+
+    def _mark_names(self, found: tokens.Tokens) -> None:
+        self._mark_phrases(found)
+        for kind, rule in RULES:
+            found.apply(kind, rule)
 
     def _mark_phrases(self, found: tokens.Tokens) -> None:
         openings = found.where("OPENS")
@@ -165,20 +177,34 @@ def batches(sizes: Iterable[int]) -> Iterator[slice]:
     return map(slice, bounds, bounds[1:])
 
 
+def _filled(texts: Iterable[str | None]) -> list[str]:
+    if isinstance(texts, str):
+        raise ShitlibError("Give a list of texts, not a single text.")
+    return [text if isinstance(text, str) else "" for text in texts]
+
+
+def localities(
+    texts: Iterable[str | None], persons: Names = (), places: Names = (), keep: Names = ()
+) -> list[str]:
+    """The words that look ordinary, but that these texts, taken together, use as names of places."""
+    filled = _filled(texts)
+    finder = detector(entries(persons), entries(places), entries(keep))
+    return finder.localities(filled[batch] for batch in batches(map(len, filled)))
+
+
 def spans(
     texts: Iterable[str | None],
     persons: Names = (),
     places: Names = (),
     keep: Names = (),
+    localities: Names = (),
 ) -> list[list[Span]]:
     """For each text, everything that pseudonymising would replace or, with the kind `doubt`, reject."""
-    if isinstance(texts, str):
-        raise ShitlibError("Give a list of texts, not a single text.")
-    filled = [text if isinstance(text, str) else "" for text in texts]
+    filled, known = _filled(texts), entries(localities)
     finder = detector(entries(persons), entries(places), entries(keep))
     found: list[list[Span]] = [[] for _ in filled]
     for batch in batches(map(len, filled)):
-        for span in finder.find(filled[batch]):
+        for span in finder.find(filled[batch], localities=known):
             found[batch.start + span.text].append(span)
     return found
 

@@ -98,7 +98,8 @@ class Replacer:
         # Köln-Kalk is Kalk, but Köln-Marathon stays a marathon.
         last = re.split("[-‐‑]", word)[-1]
         tail = self._judge(last)
-        if "PLAIN" in tail and not tail & {"GUESSED", "TOWN", "VILLAGE", "COMPASS", "WAY", "SHORT", "LAST"}:
+        could_be_district = tail & {"GUESSED", "TOWN", "VILLAGE", "COMPASS", "WAY", "SHORT", "LAST"}
+        if "PLAIN" in tail and not could_be_district and "LOCAL" not in traits:
             return f"{self._town(name.rsplit('-', 1)[0]).replace(' ', '-')}-{last}"
         return self._town(name if "COMPASS" in tail else fold(last))
 

@@ -151,12 +151,17 @@ NAME_PARTS = [
 PLACES = [
     ("place", "[PLACE]"),
     ("demonym", "[DEMONYM]"),
+    ("place", "!ONE [LOCAL&NOUN|STRANGE]"),
+    ("place", "!EDGE|DOT|COLON|ONE [LOCAL]"),
+    ("place", "BREAK [LOCAL] !LOWER"),  # but: Höchst gefährlich
     ("place", f"AT [{BIG}]"),
     ("place", f"AT|zwischen [{RARE_LOCALITY}&!LISTED]"),
     ("place", "in|aus|richtung|fahrtrichtung [LISTED&STRANGE]"),
     ("place", f"richtung|fahrtrichtung|QUARTER [{LOCALITY}]"),
     ("place", "QUARTER|landkreis|landkreises|lkr|lkrs [CAP&!COMMON|KEEP]"),
     ("place", "bereich|QUARTER|AREA QUOTE CAP&INFLECTED? [CAP&!COMMON|KEEP] QUOTE"),
+    ("spot", "STOP QUOTE [CAP&!INFLECTED|KEEP|AT|ARTICLE] QUOTE"),
+    ("place", "ARTICLE STOP [CAP&!COMMON|KEEP|INFLECTED|AGED|ABSTRACT|TIME|STOP]"),
     ("place", f"AREA COLON? [{RARE_LOCALITY}]"),
     ("place", f"AREA COLON? [{BIG}]"),
     ("place", f"EDGE|CLOSE|COLON|DASH|DOT|FIGURE|SLASH [{BIG}] COLON|SLASH|DASH"),

@@ -2,6 +2,7 @@
 
 import secrets
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 import numpy as np
@@ -38,12 +39,14 @@ def pseudonymise(
     keep: Names = (),
     invented: Names = (),
     invented_surnames: Names = (),
+    localities: Names | None = None,
 ) -> Outcome:
     """Replace persons, places and contact data with invented ones, and shift ages and dates.
 
     `persons` and `places` add real names, `keep` words that must stay, `invented` towns to draw from;
     each is a list or the path of a file with one entry a line.
-    A row's result depends on that row, the lists and `key` alone. Without a key, a random one is used.
+    Places that look like ordinary words are learnt from the whole table. Give `localities` instead, and a
+    row's result depends on that row, the lists and `key` alone. Without a key, a random one is used.
     """
     if key is not None and not (isinstance(key, bytes | str) and key):
         raise ShitlibError("The key must be bytes or text, and not empty; leave it out for a random one.")
@@ -55,14 +58,17 @@ def pseudonymise(
     funnel = Funnel(complete(table))
     rows = funnel.rows
     numbers = [replacer.number("row", name) for name in rows["id"].tolist()]
-    texts, changed, doubtful = _rewrite(rows[["headline", "teaser"]], numbers, finder, replacer)
+    fields = rows[["headline", "teaser"]]
+    parts = (texts for _, texts in _batches(fields, "Learning places"))
+    known = finder.localities(parts) if localities is None else entries(localities)
+    texts, changed, doubtful = _rewrite(fields, numbers, finder, replacer, known)
     for rule in RULES:
         funnel.count(rule, changed[rule])
 
     safe = rows[list(COLUMNS)].assign(
         id=_opaque(rows["id"], "id", replacer),
         source="source-" + _opaque(rows["source"], "source", replacer).str[:8],
-        category=_categories(rows["category"], finder, replacer),
+        category=_categories(rows["category"], finder, replacer, known),
         url=pd.Series(index=rows.index, dtype="str").array,
         **texts,
     )
@@ -76,30 +82,35 @@ def pseudonymise(
     return funnel.outcome()
 
 
+def _batches(fields: pd.DataFrame, task: str) -> Iterator[tuple[slice, list[str]]]:
+    """Runs of rows, each with its texts in the order of reading."""
+    sizes = sum(fields[name].str.len().fillna(0).to_numpy(np.int64) for name in fields)
+    with tqdm(total=len(fields), desc=task, unit=" rows", delay=5, leave=False) as progress:
+        for batch in batches(np.asarray(sizes)):
+            yield batch, fields.iloc[batch].fillna("").to_numpy().ravel().tolist()
+            progress.update(batch.stop - batch.start)
+
+
 def _rewrite(
-    fields: pd.DataFrame, numbers: list[int], finder: Detector, replacer: Replacer
+    fields: pd.DataFrame, numbers: list[int], finder: Detector, replacer: Replacer, known: Sequence[str]
 ) -> tuple[dict[str, pd.api.extensions.ExtensionArray], Counter[str], np.ndarray]:
     """The new columns, the number of rows that each rule changed, and the rows in doubt."""
     width = fields.shape[1]
     changed: Counter[str] = Counter()
     doubtful = np.zeros(len(fields), bool)
     parts = []
-    sizes = sum(fields[name].str.len().fillna(0).to_numpy(np.int64) for name in fields)
-    with tqdm(total=len(fields), desc="Pseudonymising", unit=" rows", delay=5, leave=False) as progress:
-        for batch in batches(np.asarray(sizes)):
-            texts = fields.iloc[batch].fillna("").to_numpy().ravel().tolist()
-            for row, group in groupby(finder.find(texts, width), lambda span: span.text // width):
-                spans = list(group)
-                kinds = {span.kind for span in spans}
-                if "doubt" in kinds:
-                    doubtful[batch.start + row] = True
-                    continue
-                changed.update({RULE_OF[kind] for kind in kinds})
-                cast: dict[str, str] = {}
-                for at, its in groupby(spans, lambda span: span.text):
-                    texts[at] = replacer.rewrite(texts[at], list(its), numbers[batch.start + row], cast)
-            parts.append(pd.DataFrame({n: texts[i::width] for i, n in enumerate(fields)}, dtype="str"))
-            progress.update(batch.stop - batch.start)
+    for batch, texts in _batches(fields, "Pseudonymising"):
+        for row, group in groupby(finder.find(texts, width, known), lambda span: span.text // width):
+            spans = list(group)
+            kinds = {span.kind for span in spans}
+            if "doubt" in kinds:
+                doubtful[batch.start + row] = True
+                continue
+            changed.update({RULE_OF[kind] for kind in kinds})
+            cast: dict[str, str] = {}
+            for at, its in groupby(spans, lambda span: span.text):
+                texts[at] = replacer.rewrite(texts[at], list(its), numbers[batch.start + row], cast)
+        parts.append(pd.DataFrame({n: texts[i::width] for i, n in enumerate(fields)}, dtype="str"))
     new = pd.concat(parts, ignore_index=True)
     return (
         {str(name): new[name].mask(fields[name].isna().to_numpy()).array for name in new},
@@ -115,12 +126,12 @@ def _opaque(column: pd.Series, purpose: str, replacer: Replacer) -> pd.Series:
     return pd.Series(labels.array.take(codes, allow_fill=True), index=column.index)
 
 
-def _categories(column: pd.Series, finder: Detector, replacer: Replacer) -> pd.Series:
+def _categories(column: pd.Series, finder: Detector, replacer: Replacer, known: Sequence[str]) -> pd.Series:
     """Read each category in title case, as many come from a lower-case address such as /koeln-kalk."""
     codes, values = pd.factorize(column)
     titles = pd.Series(values, dtype="str").str.replace("_", " ").str.title()
     numbers = [replacer.number("category", title) for title in titles]
-    texts, _, doubtful = _rewrite(titles.to_frame("category"), numbers, finder, replacer)
+    texts, _, doubtful = _rewrite(titles.to_frame("category"), numbers, finder, replacer, known)
     new = pd.Series(texts["category"])
     new = new.where(new != titles, pd.Series(values, dtype="str")).mask(doubtful)
     return pd.Series(new.array.take(codes, allow_fill=True), index=column.index)

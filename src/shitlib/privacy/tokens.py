@@ -19,6 +19,7 @@ from shitlib.privacy.traits import Traits
 
 SPACE, SIGN, LETTER, DIGIT, HYPHEN, POINT = range(6)
 Positions = NDArray[np.intp]
+Judging = Callable[[str], Traits]
 
 
 class Rule(NamedTuple):
@@ -79,7 +80,8 @@ def cut(text: str) -> tuple[Positions, Positions, NDArray[np.int32], list[str]]:
 class Tokens:
     """Token `i` is `text[starts[i]:ends[i]]`. A null character stands before and after each text."""
 
-    def __init__(self, texts: Sequence[str], judge: Callable[[str], Traits], kinds: Sequence[str]) -> None:
+    def __init__(self, texts: Sequence[str], judge: Judging, kinds: Sequence[str]) -> None:
+        self.judge = judge
         self.text = "\0".join(["", *(text.replace("\0", " ") for text in texts), ""])
         self.starts, self.ends, self.codes, self.vocabulary = cut(self.text)
         self.edges = np.flatnonzero(self.codes == 0)
@@ -133,17 +135,22 @@ class Tokens:
             return marked & self.fit(rest, positions) if rest else marked
         return self._slot(slot)[0][self._classes.take(positions, mode="clip")]
 
-    def apply(self, kind: str, rule: Rule) -> None:
-        """Mark the rule's matches, beginning with its rarest slot. The first mark on a token stays."""
+    def matches(self, rule: Rule) -> Positions:
+        """Where the rule's matches start. The search begins with its rarest slot."""
         (size, at), *others = sorted((self._size(slot), at) for at, slot in enumerate(rule.slots))
         if size == 0 and not rule.slots[at].startswith("@"):
-            return
+            return np.empty(0, np.intp)
         starts = self.where(rule.slots[at]) - at
         for _, at in others:
             if not len(starts):
-                return
+                break
             starts = starts[self.fit(rule.slots[at], starts + at)]
-        for at in rule.marked:
+        return starts
+
+    def apply(self, kind: str, rule: Rule) -> None:
+        """Mark the rule's matches. The first mark on a token stays."""
+        starts = self.matches(rule)
+        for at in rule.marked if len(starts) else ():
             self.mark(kind, starts + at)
 
     def mark(self, kind: str, positions: Positions) -> None:

@@ -6,6 +6,7 @@ Besides the cue groups of `words`, a token can have these traits:
     STRANGE     capitalised and not ordinary; UNKNOWN if in no list at all, LISTED if in a dictionary
     FIRST, LAST, FEMALE   in a list of persons' names; PERSON if the user listed it
     TOWN, CITY, VILLAGE   a listed place, a large one, or a word that ends like one; PLACE if beyond doubt
+    LOCAL       a place by the way its corpus uses it, which `local` decides
     DEMONYM     made from a place: Kölner, Kölnerin
     STREET      a street's name in one word; WAY if it is a word for a kind of street
     SEAT, RANK, ROLE, OFFICE   an authority, or a post that stands before a name
@@ -215,7 +216,7 @@ class Judge:
         if word in self.kept or ("country" in tags and "metropolis" not in tags):
             way = {"WAY"} if word == "str" else set()
             return found - {"TOWN", "CITY", "REGION"} | {"PLAIN", "COMMON", "KEEP"} | way
-        if QUARTER(word):
+        if QUARTER(word) or self._is_region(word):
             return {"STRANGE", "PLACE"}
         if word in words.GIVEN:
             return found | {"STRANGE", "FIRST", "USUAL"}
@@ -245,6 +246,13 @@ class Judge:
             if "COMMON" not in base or "KEEP" in base:
                 return base | {"GENITIVE"}
         return found | self._unlisted(word, tags)
+
+    def _is_region(self, word: str) -> bool:
+        if not (parts := REGION.fullmatch(word)) or "country" in self.tags.get(word[:-1], NOTHING):
+            return False
+        tags = self.tags.get(parts[2], NOTHING)
+        listed = {"region", "proper"} <= tags and not tags & {"common", "first", "last"}
+        return listed or parts[2] in words.REGIONS or parts[2].removesuffix("s") in words.REGIONS
 
     def _unlisted(self, word: str, tags: Traits) -> set[str]:
         village = len(word) > 5 and word.endswith(words.VILLAGES)
@@ -373,14 +381,21 @@ class Judge:
                 continue
             if not ordinary and not ("noun" in own and ("common" in tags or "city" not in tags)):
                 return town
-            if "demonym" in own and ("metropolis" in tags or town.endswith(words.VILLAGES)):
+            village = town.endswith(words.VILLAGES)
+            if ("demonym" in own and "metropolis" in tags) or (
+                village and ("demonym" in own or not ordinary)
+            ):
                 return town
             large = "metropolis" in tags and (town == stem or "common" not in tags)
             if "city" in tags and "word" not in own and ("demonym" in own or large):
                 return town
         # Most districts are on no list, but their endings give them away.
         known = (own | self.tags.get(stem, NOTHING)) & {"noun", "word", "last", "first"}
-        return stem if not known and stem.endswith(("heim", "dorf", "hausen", "stedt")) else ""
+        return (
+            stem
+            if ("demonym" in own or not known) and stem.endswith(("heim", "dorf", "hausen", "stedt"))
+            else ""
+        )
 
 
 def _towns_behind(stem: str) -> Iterator[str]:

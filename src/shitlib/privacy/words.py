@@ -11,6 +11,7 @@ CUES = {
         """der die das dem den des ein eine einem einen einer eines kein keine keinen im am vom zum zur beim
         ins ans aufs ums sein ihr unser dieser diese dieses mehrere zwei drei vier fünf etwas viel"""
     ),
+    "ONE": _set("ein eine einem einen einer eines kein keine keinen sein seine seinem seiner ihrem ihrer"),
     "AT": _set("in aus nach bei nahe richtung fahrtrichtung"),
     "DAY": _set("montag dienstag mittwoch donnerstag freitag samstag sonnabend sonntag"),
     "MONTH": _set(
@@ -50,6 +51,11 @@ CUES = {
         raststätte rastanlage flughafen polizei kripo kriminalpolizei feuerwehr amtsgericht landgericht
         wache klinikum staatsanwaltschaft polizeiinspektion polizeipräsidium polizeistation polizeirevier pi
         lpi kpi pp ereignisort tatort unfallort ort"""
+    ),
+    "STOP": _set(
+        """haltestelle bushaltestelle straßenbahnhaltestelle tramhaltestelle endhaltestelle u-bahnhaltestelle
+        s-bahnhaltestelle u-bahn-haltestelle s-bahn-haltestelle haltepunkt u-bahnstation s-bahnstation
+        u-bahn-station s-bahn-station u-bahnhof u-bahnhofs u-bahnhofes s-bahnhof s-bahnhofs s-bahnhofes"""
     ),
     "MAKE": _set("marke marken typ typs modell modells hersteller herstellers fabrikat"),
     "AFTER_NAME": _set("sie telefon tel fax mobil handy e-mail email mail pressestelle polizei foto bild"),
@@ -110,6 +116,12 @@ KEEP = _set(
     herbstferien opa oma mio min nr tel str ca bzw ggf inkl co mo di mi do sa niederlande niederlanden
     kosovo cybercrime smartphones vapes ketamin st mrd kennz lfd bitcoin bitcoins vape gmbh pol bpol bpoli
     fw hza lka bka sek thw drk adac tüv dna ice bab öpnv"""
+)
+
+# With a direction before them, these name a part of Germany: Nordhessen, Mittelfranken.
+REGIONS = _set(
+    """baden bayern brandenburg franken friesland hessen holstein lausitz mecklenburg niedersachsen pfalz
+    pommern sachsen schwaben thüringen westfalen württemberg"""
 )
 
 # Towns that read as ordinary words even after "in", "aus", "nach" or "bei".
