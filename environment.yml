@@ -51,7 +51,11 @@ dependencies:
   - openpyxl=3.1.5
   - packaging=26.3
   - pandas-stubs=3.0.0.260204
+  - playwright=1.58.0
+  - playwright-python=1.58.0
+  - psutil=7.2.2
   - pytest=9.1.1
+  - pytest-xdist=3.8.0
   - pyyaml=6.0.3
   - ruff=0.16.9
   - types-requests=2.32.4.20260107

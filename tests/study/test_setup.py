@@ -19,7 +19,12 @@ from packaging.utils import canonicalize_name
 from shitlib.study import layout, notebooks, refresh
 
 ROOT = Path(__file__).parents[2]
-PYPI_NAMES = {"pytorch-cpu": "torch", "matplotlib-base": "matplotlib", "msgpack-python": "msgpack"}
+PYPI_NAMES = {
+    "pytorch-cpu": "torch",
+    "matplotlib-base": "matplotlib",
+    "msgpack-python": "msgpack",
+    "playwright-python": "playwright",
+}
 
 
 def required():
@@ -34,7 +39,7 @@ def test_the_dependency_files_agree():
     pairs = (re.split("=+", line) for line in conda + pip["pip"])
     pinned = {canonicalize_name(PYPI_NAMES.get(name, name)): version for name, version in pairs}
     wanted = required()
-    assert set(pinned) - {"python", "pip", "hatchling", "editables"} == set(wanted)
+    assert set(pinned) - {"python", "pip", "editables"} == set(wanted)
     assert not [name for name, bounds in wanted.items() if not bounds or pinned[name] not in bounds]
 
 
