@@ -1,13 +1,14 @@
 """Atomic writes, versioned records and locks."""
 
 import csv
+import errno
 import hashlib
 import json
 import os
 import re
 import secrets
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,19 +22,37 @@ if TYPE_CHECKING:
 PARTIAL = ".partial-"
 
 
+class NoRoom(OSError):
+    """A full disk, a quota or a limit on the size of files. Its argument is the folder."""
+
+    def __str__(self) -> str:
+        return f"There is no room left to write in {self.args[0]}; free some space and try again."
+
+
+def tells_of_no_room(message: str) -> bool:
+    """Judged by the words, since safetensors and a kernel pass on no more of the system's error."""
+    causes = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return any(words in message for words in ("no room left to write", *map(os.strerror, causes)))
+
+
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a scratch path that replaces `path` on success, so a kill leaves the old file or the new one."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     # The name keeps its ending, since writers choose their format by it.
     scratch = path.with_name(f"{PARTIAL}{secrets.token_hex(4)}-{path.name}")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
         scratch.replace(path)
+    except Exception as error:
+        if tells_of_no_room(str(error)):
+            raise NoRoom(path.parent) from error
+        raise
     finally:
-        scratch.unlink(missing_ok=True)
+        with suppress(OSError):
+            scratch.unlink()
 
 
 def write_bytes(path: Path, content: bytes) -> None:

@@ -1,40 +1,25 @@
 """A study's own copies of the notebooks, and executing one with papermill."""
 
 import os
-import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 import nbformat
 import papermill
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
 from shitlib import store
 from shitlib.errors import ShitlibError
 from shitlib.study import layout, records
+from shitlib.study.kernel import OwnKernel
 from shitlib.study.layout import Study
 
-
-class OwnKernel(AsyncKernelManager):
-    """A kernel of this very Python, whichever kernels the user has installed."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options, kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-        if os.name == "posix":
-            # Sockets in a folder of our own are closed to other users, unlike a port.
-            self._sockets = tempfile.TemporaryDirectory(prefix="shitlib-", dir="/tmp")
-            self.transport, self.ip = "ipc", f"{self._sockets.name}/kernel"
-
-    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-        # What cells write arrives as messages. The process itself only adds tracebacks about Ctrl-C.
-        await super().start_kernel(**options, stderr=subprocess.DEVNULL)
+# How long a kernel may take to start or to deliver output. A busy machine is no reason to give up.
+PATIENCE_SECONDS = 300
 
 
 def load(path: Path) -> NotebookNode:
@@ -119,6 +104,8 @@ def execute(study: Study, step: str, notebook: NotebookNode, progress: TextIO | 
                 language="python",
                 kernel_manager_class=OwnKernel,
                 cwd=study.notebooks,
+                start_timeout=PATIENCE_SECONDS,
+                iopub_timeout=PATIENCE_SECONDS,
                 progress_bar=False,
                 request_save_on_cell_execute=False,
                 stderr_file=progress or sys.stderr,
@@ -127,7 +114,11 @@ def execute(study: Study, step: str, notebook: NotebookNode, progress: TextIO | 
             failure = error
         except DeadKernelError:
             raise ShitlibError(f"The kernel died in {step}.ipynb, perhaps for lack of memory.") from None
+        except RuntimeError as error:
+            raise ShitlibError(f"No kernel could be started for {step}.ipynb: {error}.") from None
     if failure:
+        if store.tells_of_no_room(failure.evalue):
+            raise store.NoRoom(study.folder)
         kind = "" if failure.ename == "ShitlibError" else f"{failure.ename}: "
         cause = " ".join(failure.evalue.split())
         raise ShitlibError(f"{executed} failed in cell [{failure.exec_count}]: {kind}{cause}")

@@ -23,7 +23,7 @@ class Plan:
     """The user's own files among the private ones."""
 
 
-def _leftovers(study: Study) -> list[Path]:
+def leftovers(study: Study) -> list[Path]:
     """Jupyter's checkpoints and half-written files, which can lie anywhere in the study."""
     found = []
     for folder, folders, files in os.walk(study.folder):
@@ -36,7 +36,7 @@ def _leftovers(study: Study) -> list[Path]:
 
 def plan(study: Study) -> Plan:
     inputs = settings.users_files(study)
-    files = sorted({*study.private_files(), *_leftovers(study)})
+    files = sorted({*study.private_files(), *leftovers(study)})
     spare = {file for file in files if not inputs.isdisjoint([file, *file.parents])}
     return Plan(study, [file for file in files if file not in spare], sorted(spare))
 

@@ -8,11 +8,13 @@ from typing import Any, TextIO, cast
 
 from shitlib import store
 from shitlib.errors import ShitlibError
-from shitlib.study import layout, notebooks, records, settings
+from shitlib.study import layout, notebooks, purge, records, settings
 from shitlib.study.layout import LAST_OF_CHAIN, SCRAPE, Study, number
 from shitlib.study.settings import Settings
 
 LOG_INTERVAL_SECONDS = 15
+# With this, a bar inside another returns to the outer one's line.
+CURSOR_UP = "\x1b[A"
 
 
 class Progress(io.TextIOBase):
@@ -25,7 +27,7 @@ class Progress(io.TextIOBase):
         if sys.stderr.isatty():
             sys.stderr.write(text)
         else:
-            *lines, bar = (line.rpartition("\r") for line in text.split("\n"))
+            *lines, bar = (line.rpartition("\r") for line in text.replace(CURSOR_UP, "").split("\n"))
             shown = [line[2] for line in lines]
             if not bar[1] or time.monotonic() >= self._due:
                 shown.append(bar[2])
@@ -59,6 +61,10 @@ def prepare(study: Study, changes: Mapping[str, Any]) -> Settings:
     study.check_usable(wanted.all_invented)
     _check_inputs(study, wanted)
     with study.lock():
+        # What a killed run left half written comes off first: the disk may be full.
+        for path in purge.leftovers(study):
+            if path.name.startswith(store.PARTIAL):
+                path.unlink(missing_ok=True)
         settings.remember(study, changes)
         for step in notebooks.copy_into(study):
             print(f"Keeping your edited {step}.ipynb; delete it to get the newer original.", file=sys.stderr)
