@@ -93,10 +93,15 @@ def parser() -> argparse.ArgumentParser:
         "--corpus headlines.csv --minutes 10",
         "--source polizei-nrw --since 2024 --contact me@example.org",
         "--study data/police -p coverage 0.9995",
+        "--study data/police --verify",
     )
     _study_settings(run)
     run.add_argument("--all", action="store_true", help="also run the notebooks on revisions and embeddings")
-    run.add_argument("--force", action="store_true", help="also run the steps that are up to date")
+    again = run.add_mutually_exclusive_group()
+    again.add_argument("--force", action="store_true", help="also run the steps that are up to date")
+    again.add_argument(
+        "--verify", action="store_true", help="redo the last run aside, and compare every file"
+    )
 
     lab = _command(
         commands,
