@@ -62,13 +62,15 @@ def covered(text: str, start: int, end: int, spans: list[tuple[int, int]]) -> bo
 def labels() -> None:
     """Model-labelled rows from five offices that the rules were not written on."""
     table = police()
+    offices = table[table["source"].isin(table.loc[pd.read_csv(LABELS)["row"], "source"])]
+    known = privacy.localities([*offices["headline"], *offices["teaser"]])
     for batch, marked in pd.read_csv(LABELS).groupby("batch"):
         rows = table.loc[marked["row"].unique()]
-        outcome = privacy.pseudonymise(rows, KEY)
+        outcome = privacy.pseudonymise(rows, KEY, localities=known)
         gone, kept = [], []
         for field in ("headline", "teaser"):
             texts = rows.loc[outcome.rows.index, field]
-            for (row, text), found in zip(texts.items(), privacy.spans(texts), strict=True):
+            for (row, text), found in zip(texts.items(), privacy.spans(texts, localities=known), strict=True):
                 here = marked[
                     (marked["row"] == row) & (marked["field"] == field) & (marked["kind"] != "none")
                 ]
@@ -83,7 +85,6 @@ def labels() -> None:
         print(*(f"  {kind}: {a} of {b}" for kind, (a, b) in counts.iterrows()), sep="\n")
         print(f"  spans gone {counts['sum'].sum() / len(gone):.1%} of {len(gone)}")
         print(f"  ordinary words kept {sum(kept) / len(kept):.2%} of {len(kept)}")
-    offices = table[table["source"].isin(table.loc[pd.read_csv(LABELS)["row"], "source"])]
     rejected = privacy.pseudonymise(offices, KEY).rejected
     print(f"rejected: {len(rejected)} of all {len(offices)} rows of these offices")
 

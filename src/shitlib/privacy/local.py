@@ -20,6 +20,7 @@ PHRASINGS = {
         "@street SLASH [CAP] !CAP",
         "@place SLASH [CAP] SLASH|COLON",
         "[CAP] SLASH @street",
+        "@place COMMA [CAP] COMMA|SLASH",
         "AT [@place] !CAP",
         "AREA&SEAT|polizei|stadt|gemeinde [@place]",
         "EDGE [CAP] SLASH @place",

@@ -43,36 +43,11 @@ _FIGURES = [(trait, re.compile(pattern).fullmatch) for trait, pattern in FIGURES
 STREET_ENDING = re.compile(f"(se?)?({'|'.join(e[::-1] for e in words.STREETS + words.WAYS)})").match
 HAS_DIGIT = re.compile("[0-9]").search
 AGE_IN_WORDS = re.compile(f"({'|'.join(words.NUMBERS[2:])})-?jährig")
-TIMES = (
-    *words.CUES["DAY"],
-    "zeit",
-    "nacht",
-    "morgen",
-    "abend",
-    "wochen",
-    "mittag",
-    "vormittag",
-    "nachmittag",
-)
 REGION = re.compile("(nord|süd|ost|west|mittel|ober|nieder|unter)+(.+)")
 QUARTER = re.compile("(nord|süd|ost|west)+(end|stadt|hafen)s?").fullmatch
 GLUED = re.compile("(?<=[a-zäöüß]{2})[A-ZÄÖÜ][a-zäöüß]{2,}$")  # a lost space: "vermissteLena"
 DEMONYM = re.compile(r"(.{3,}?)(er|ern|ers|erin|erinnen)")
-DERIVED = (
-    "ung",
-    "ungen",
-    "heit",
-    "keit",
-    "schaft",
-    "tion",
-    "ität",
-    "nis",
-    "erin",
-    "innen",
-    "ige",
-    "iger",
-    "igen",
-)
+OF_A_CITY = re.compile(r"(.{4,}?)i?sche[mnrs]?")  # Hallesches Tor
 ROLES = tuple(role + suffix for role in words.ROLES for suffix in ("", "in", "en", "n"))
 _PLAIN = str.maketrans("‐‑", "--", "\u00ad\u200b\u200c\u200d\u2060\ufeff\u0307")
 
@@ -188,11 +163,13 @@ class Judge:
             found = found & {"CAP", "UPPER", "FEMALE", "FIRST"} | listed
         elif word[-1] == "s" and (listed := self.overrides.get(word[:-1], NOTHING)) & {"PERSON", "PLACE"}:
             found = {"CAP", "GENITIVE", *listed}
+        elif token.endswith(words.MISSPELT_STREETS) and "WAY" not in found:
+            found = {"CAP", "STREET"}
         if word.endswith(ROLES) and "PLAIN" in found:
             found |= {"ROLE"} if "LAST" in found else {"ROLE", "OFFICE"}
             if word.removesuffix("in").endswith(words.RANKS):
                 found.add("RANK")
-        if word.startswith(TIMES):
+        if word.startswith(words.TIMES):
             found.add("TIME")
         if word.endswith(words.SEATS) or word in ("pi", "pp", "kpi", "pd", "as", "anschlussstelle"):
             found |= {"AREA", "SEAT"}
@@ -211,7 +188,7 @@ class Judge:
             found.add("FEMALE")
         if "town" in tags and "noun" not in tags and len(word) > 4:
             found.add("CITY")  # only a name gives a verb or an adjective a capital
-        if len(word) <= 9 and not word.endswith(DERIVED):
+        if len(word) <= 9 and not word.endswith(words.DERIVED):
             found.add("SHORT")
         if word in self.kept or ("country" in tags and "metropolis" not in tags):
             way = {"WAY"} if word == "str" else set()
@@ -255,7 +232,7 @@ class Judge:
         return listed or parts[2] in words.REGIONS or parts[2].removesuffix("s") in words.REGIONS
 
     def _unlisted(self, word: str, tags: Traits) -> set[str]:
-        village = len(word) > 5 and word.endswith(words.VILLAGES)
+        village = len(word) > 5 and word.endswith(words.VILLAGES) and not word.endswith("eau")
         if (region := REGION.fullmatch(word)) and "KEEP" in self._part(region[2]):
             return {"PLAIN", "COMMON", "KEEP"}
         if "proper" not in tags and (modifier := self._modifier(word)):
@@ -282,7 +259,7 @@ class Judge:
         """Whether it is an ordinary word with an ending that the dictionary has not listed."""
         stems = {word.removesuffix(suffix) for suffix in ("s", "es", "e", "er", "en", "n", "in")}
         known = any(self.tags.get(stem, NOTHING) & {"noun", "word"} for stem in stems)
-        return known or word.endswith(("chen", "chens", *DERIVED))
+        return known or word.endswith(("chen", "chens", *words.DERIVED))
 
     def _modifier(self, word: str) -> str:
         """What is left of a compound without its head, the longest dictionary word that ends it."""
@@ -324,6 +301,10 @@ class Judge:
         tags = self.tags.get(word, NOTHING)
         if "country" in tags:
             return {"PLAIN", "COMMON", "KEEP"}
+        if "PLACE" in self._part("".join(pieces)):  # broken at the end of a line
+            return {"STRANGE", "PLACE"}
+        if pieces[-1] in words.DIRECTIONS and first and not first & {"COMMON", "KEEP"}:
+            return {"STRANGE", "PLACE"}
         quarter = "CITY" in first and pieces[0] not in words.IDIOMS and not last & {"COMMON", "GUESSED"}
         quarter |= "METROPOLIS" in first and "COMMON" not in last
         quarter |= "TOWN" in last or "STRANGE" in last or pieces[-1] in words.CUES["COMPASS"]
@@ -363,6 +344,14 @@ class Judge:
 
     def town_of(self, word: str) -> str:
         """The town whose inhabitants the word names, or the empty string."""
+        if "sche" in word and (adjective := OF_A_CITY.fullmatch(word)):
+            city = self.tags.get(adjective[1], NOTHING)
+            if (
+                {"city", "proper"} <= city
+                and "country" not in city
+                and "noun" not in self.tags.get(word, NOTHING)
+            ):
+                return adjective[1]
         match = word.endswith(("er", "ern", "ers", "erin", "erinnen")) and DEMONYM.fullmatch(word)
         if not match:
             return ""

@@ -96,6 +96,10 @@ GIVEN = _set("kai malte lasse ahmet iris jasmin milan nick sam maren oscar maya 
 # Authorities and turn-offs, which are called after their place.
 SEATS = tuple(_set("inspektion revier reviers präsidium präsidiums direktion abzweig abzweigs landkreisen"))
 
+DERIVED = tuple(_set("ung ungen heit keit schaft tion ität nis erin innen ige iger igen"))
+TIMES = (*CUES["DAY"], *_set("zeit nacht morgen abend wochen mittag vormittag nachmittag"))
+DIRECTIONS = _set("nord süd ost west")
+
 # Endings that no place has.
 ABSTRACT = tuple(_set("ung heit keit haft nähe gewahrsam stelle zentrale dienst dienste polizei gruppe"))
 
@@ -134,6 +138,7 @@ IDIOMS = _set(
 # Endings of street names. The first kind names a street unless it is one of GENERIC; the second kind only
 # if no dictionary has the word; the third only after another name.
 STREETS = tuple(_set("straße str allee gasse chaussee gässchen promenade twiete"))
+MISSPELT_STREETS = ("traße", "staße", "sraße", "starße", "strase", "straß")
 WAYS = tuple(
     _set(
         """weg platz ring damm ufer pfad steig stieg zeile wall graben kamp brücke park viertel siedlung
