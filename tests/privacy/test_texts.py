@@ -43,8 +43,8 @@ def rewritten(text, key=b"key", **lists):
         "Frau Handtasche geraubt: Opel Astra auf Supermarktparkplatz gefunden",
         "Polizei in {Unterfranken} und {Nordhessen} hilft Niedersachsens Polizei in Südeuropa",
         "Gans an der Haltestelle {Walzenmühle}, an der Haltestelle Fahrgäste erschreckt",
-        "Gans aus {Knispeda-Ost} in der {Goethestaße}, am {Halleschen} Tor und an der {Knispelburg}",
-        "Gans vom Plateau läuft über die Bahntrasse nach {Reitzen-hain}",
+        "Gans aus {Knispeda-Ost} in der {Goethestaße}, am {Halleschen} Tor und an der {Zwurpsburg}",
+        "Gans läuft auf dem Plateau über die Bahntrasse nach {Reitzen-hain}",
         "Konzern sperrt Gehweg in Einbahnstraße gegen 14.05 Uhr",
     ],
 )
