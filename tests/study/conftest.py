@@ -1,6 +1,7 @@
 """A chain of tiny stand-in notebooks, in a folder of its own."""
 
 import nbformat
+import pandas as pd
 import pytest
 
 from shitlib.cli import main
@@ -55,17 +56,24 @@ def headlines(stand_in):
 
 
 @pytest.fixture
-def chain(stand_in, headlines, monkeypatch):
-    """The stand-in chain, executed in this process: a kernel for each step would take seconds."""
+def no_kernels(monkeypatch):
+    """Executes notebooks in this process: a kernel for each step would take seconds."""
 
     def execute(study, step, notebook, progress=None):
         variables = {records.NOTEBOOK_VARIABLE: notebooks.fingerprint(notebook)}
         with notebooks.environment(**variables, SHITLIB_STUDY=str(study.folder)):
-            exec("\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code"), {})
+            code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+            exec(code, {"display": repr})
 
     monkeypatch.setattr(notebooks, "execute", execute)
     # This process holds modules that no notebook asked for.
     monkeypatch.setattr(records, "loaded_code", dict)
+    yield
+    pd.reset_option("^display")
+
+
+@pytest.fixture
+def chain(stand_in, headlines, no_kernels):
     for name in CELLS:
         stand_in(name)
 
