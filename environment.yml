@@ -44,6 +44,9 @@ dependencies:
   # The embeddings companion
   - huggingface_hub=1.32.0
   - transformers=5.17.0
+  # Mining: 7z dumps, and parts on a cluster
+  - distributed=2026.8.0
+  - py7zr=1.1.2
   # Tests and checks
   - hypothesis=6.170.1
   - mypy=1.20.0

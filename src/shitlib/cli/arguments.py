@@ -74,6 +74,20 @@ def _generate(command: argparse.ArgumentParser) -> None:
     add("-o", "--output", metavar="FILE", type=Path, help="also save as .csv, .tsv, .jsonl, .parquet or .txt")
 
 
+def _mine(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("dump", metavar="DUMP", nargs="+", type=Path, help="a MediaWiki history dump: .xml, .bz2, .gz or .7z")
+    add("-o", "--output", metavar="DIR", type=Path, required=True, help="gets one Parquet file per dump")
+    held = "dumps whose pairs become the development benchmark; they stay so in later runs"
+    add("--hold-back", metavar="DUMP", action="extend", nargs="+", default=[], type=Path, help=held)
+    where = command.add_mutually_exclusive_group()
+    where.add_argument("-j", "--jobs", metavar="N", type=int, help="dumps at a time (default: one per core)")
+    where.add_argument("--scheduler", metavar="ADDRESS", help="mine on this Dask cluster")
+    add("--licence", "--license", metavar="TEXT", help="the wiki's, stored with each pair")
+    export = "also save all training pairs, decontaminated, as one .parquet or .jsonl"
+    add("--export", metavar="FILE", type=Path, help=export)
+
+
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
         prog="shitlib",
@@ -148,6 +162,16 @@ def parser() -> argparse.ArgumentParser:
     scrape.add_argument("--preview", action="store_true", help="show the first rows and check the source")
     _crawl_bounds(scrape)
     scrape.add_argument("-o", "--output", metavar="FILE", type=Path, help="also save the rows in this file")
+
+    mine = _command(
+        commands,
+        "wiki.mine",
+        "find corrected sentences in the history of a wiki",
+        "history.xml.bz2 -o pairs",
+        "dewiki-*.7z -o pairs --hold-back dewiki-*-history7.*.7z --export pairs.jsonl",
+        "dewiki-*.7z -o pairs --scheduler tcp://127.0.0.1:8786",
+    )
+    _mine(mine)
 
     purge = _command(
         commands,

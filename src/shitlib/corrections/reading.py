@@ -1,13 +1,13 @@
 """Correction pairs and clean sentences from the files in which corpora come."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice, zip_longest
+from itertools import groupby, islice, zip_longest
 from pathlib import Path
 
 import pandas as pd
 
 from shitlib.corpus.table import BATCH
-from shitlib.corrections import m2, sentences, tables, unpacking
+from shitlib.corrections import dumps, layout, m2, sentences, tables, unpacking, wikitext
 from shitlib.errors import ShitlibError
 
 _TITLE = ("title", "titel", "article", "artikel", "page", "url")
@@ -34,7 +34,8 @@ def read_pairs(
     """`before`, `after` and `title` (missing where unknown), and `source` and `licence` if the file has them.
 
     `path` is M2, a table, or the erroneous side of parallel text, whose other side is `target` or the file
-    beside it (`a.src`, `a.trg`). `before` and `after` name a table's columns, `annotator` whose M2 edits count.
+    beside it (`a.src`, `a.trg`). A folder that was mined into gives its training pairs, and any other folder
+    those of its Parquet files. `before` and `after` name a table's columns, `annotator` whose M2 edits count.
     """
     return _whole(stream_pairs(path, target, before=before, after=after, annotator=annotator))
 
@@ -51,9 +52,12 @@ def stream_pairs(
     path = Path(path).expanduser()
     chosen = {column: (name,) for column, name in {"before": before, "after": after}.items() if name}
     bare = {2: ("before", "after"), 3: ("title", "before", "after")}
-    layout = tables.Layout(_PAIRS | chosen | _PROVENANCE, (("before",), ("after",)), bare)
+    wanted = tables.Layout(_PAIRS | chosen | _PROVENANCE, (("before",), ("after",)), bare)
+    parts: Iterable[pd.DataFrame]
     with unpacking.naming(path):
-        if sides := _sides(path, target):
+        if path.is_dir():
+            parts = (part for file in layout.files(path) for part in tables.batches(file, wanted))
+        elif sides := _sides(path, target):
             parts = _frames(_parallel(*sides), ["before", "after"])
         elif unpacking.kind(path) == ".m2":
             annotated = m2.parse(unpacking.text(path))
@@ -61,15 +65,15 @@ def stream_pairs(
                 raise ShitlibError(f"It has no annotator {annotator}.")
             parts = _frames(((s.text, s.corrected(annotator)) for s in annotated), ["before", "after"])
         else:
-            parts = tables.batches(path, layout)
+            parts = tables.batches(path, wanted)
         yield from _tidy(parts, ["before", "after"], ["title", "before", "after"], "pair")
 
 
 def read_sentences(path: str | Path, *, column: str | None = None, as_is: bool = False) -> pd.DataFrame:
     """`title` (missing where unknown) and `sentence`, from a wiki dump, plain text or a table.
 
-    Articles, plain text and a column `text` (or the one named by `column`) are cut into sentences, of which the
-    clean ones are kept; `as_is` takes each line or cell for a sentence instead, as a column `sentence` always is.
+    Articles, plain text and a column `text` (or the one named by `column`) are cut into sentences, of which
+    the clean ones are kept. `as_is` takes each line or cell for a sentence, as in a column `sentence`.
     """
     return _whole(stream_sentences(path, column=column, as_is=as_is))
 
@@ -84,10 +88,15 @@ def stream_sentences(
 
 
 def _sentences(path: Path, column: str | None, as_is: bool) -> Iterator[pd.DataFrame]:
-    if tables.is_table(path):
+    if path.is_dir():
+        for file in layout.files(path):
+            yield from _sentences(file, column, as_is)
+    elif dumps.is_dump(path):
+        yield from _cut(_articles(path))
+    elif tables.is_table(path):
         names = {"text": (column,)} if column else {"sentence": _SENTENCES, "text": _DOCUMENTS}
-        layout = tables.Layout({**names, "title": _TITLE}, (tuple(names),), {2: ("title", "sentence")})
-        for part in tables.batches(path, layout):
+        wanted = tables.Layout({**names, "title": _TITLE}, (tuple(names),), {2: ("title", "sentence")})
+        for part in tables.batches(path, wanted):
             if "sentence" in part:
                 yield part.drop(columns="text", errors="ignore")
             elif as_is:
@@ -99,6 +108,14 @@ def _sentences(path: Path, column: str | None, as_is: bool) -> Iterator[pd.DataF
         yield from _frames(((line,) for line in unpacking.lines(path)), ["sentence"])
     else:
         yield from _cut((None, passage) for passage in _passages(unpacking.lines(path)))
+
+
+def _articles(path: Path) -> Iterator[tuple[str, str]]:
+    """The prose of each article's latest revision."""
+    readable = (revision for revision in dumps.revisions(path) if revision.text is not None)
+    for page, revisions in groupby(readable, key=lambda revision: revision.page):
+        latest = max(revisions, key=lambda revision: (revision.timestamp, revision.id))
+        yield page.title, "\n\n".join(wikitext.paragraphs(latest.text or ""))
 
 
 def _passages(lines: Iterable[str]) -> Iterator[str]:

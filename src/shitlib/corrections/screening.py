@@ -17,7 +17,7 @@ REPORT = ("source", "benchmark", "rows_in", *split.CHECKS, "rows_out", "hits_lef
 
 
 class Decontaminated(NamedTuple):
-    """`sources` without their hits; `report` has a row for each source and benchmark, in the order checked."""
+    """`sources` without their hits; `report` has a row for each source and benchmark."""
 
     sources: dict[str, pd.DataFrame]
     report: pd.DataFrame
@@ -49,7 +49,7 @@ def decontaminate(sources: Mapping[str, Texts], benchmarks: Mapping[str, Texts])
     """Drop from every source each row that `split.decontaminate` finds in any benchmark.
 
     Both sides of a pair count. A row is entered under the first benchmark and check that hit it; `hits_left`
-    comes from checking the remaining rows again. Frames keep their index, and lists become a column `sentence`.
+    comes from checking the remaining rows again. Frames keep their index; a list becomes a frame.
     """
     if not isinstance(sources, Mapping) or not isinstance(benchmarks, Mapping):
         raise ShitlibError("Give sources and benchmarks by name, as in {'dev': read_pairs('dev.m2')}.")

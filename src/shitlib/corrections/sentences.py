@@ -4,10 +4,11 @@ import re
 
 # A stop after one of these, after a single letter or after a short number ends no sentence.
 _ABBREVIATED = """
-    abb abk abs abt allg anm art aufl bd bde bes bez bsp bspw bzgl bzw ca chr dipl dr dt ebd ehem eigtl einschl
-    engl etc ev evt evtl exkl ff fr franz frz geb gegr gem gest ggf ggfs griech hl hr hrsg ing inkl insb insbes ital
-    jh jhd jr kath lat lt max min mind mio mr mrd mrs ms mt nr od prof resp röm rd sog st std str tel ugs urspr usw
-    vgl vs zb zit zt zw zzgl jan feb apr aug sep sept okt nov dez approx cf co corp gen inc ltd no vol"""
+    abb abk abs abt allg anm art aufl bd bde bes bez bsp bspw bzgl bzw ca chr dipl dr dt ebd ehem eigtl
+    einschl engl etc ev evt evtl exkl ff fr franz frz geb gegr gem gest ggf ggfs griech hl hr hrsg ing
+    inkl insb insbes ital jh jhd jr kath lat lt max min mind mio mr mrd mrs ms mt nr od prof resp röm rd
+    sog st std str tel ugs urspr usw vgl vs zb zit zt zw zzgl jan feb apr aug sep sept okt nov dez approx
+    cf co corp gen inc ltd no vol"""
 ABBREVIATIONS = frozenset(_ABBREVIATED.split())
 _END = re.compile(r"""[.!?…][.!?…"'“”‘’«»)\]]*+ (?=["'„“‚‘«»(\[]?[^\W\d_a-zäöüß]|\d|[\ue000-\ue002])""")
 _LAST_WORD = re.compile(r"\w*$")
