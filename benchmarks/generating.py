@@ -6,6 +6,7 @@ python benchmarks/generating.py STUDY [speed] [matching] [outside]
 import re
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
@@ -24,32 +25,33 @@ PEER_BATCH = 500
 KEY_WORD_ZIPF = 5
 
 
-def speed(shitifier: model.Shitifier, study: Path) -> None:
+def by_transformers(shitifier: model.Shitifier, like: pd.DataFrame) -> Callable[[int], None]:
+    """Writes a number of headlines with a GPT-2 of the same size."""
     from training_peers import build
 
+    # The peer is untrained, so it is stopped at our mean length: kinder than waiting for a batch's longest.
+    encoded = shitifier.tokeniser.encode(list(like["headline"]))
+    length = round(sum(len(tokens) + 1 for tokens in encoded) / len(like))
+    peer = build("GPT-2", shitifier.plan.layers, shitifier.plan.width).eval()
+    sampling = {"do_sample": True, "temperature": TEMPERATURE, "top_p": TOP_P, "top_k": 0}
+
+    def write(count: int) -> None:
+        for prompts in torch.full((count, 1), HEADLINE).split(PEER_BATCH):
+            mask = torch.ones_like(prompts)
+            peer.generate(prompts, attention_mask=mask, max_new_tokens=length, pad_token_id=END, **sampling)
+
+    return write
+
+
+def speed(shitifier: model.Shitifier, study: Path) -> None:
     shitifier.generate(20, seed=0)
     started = time.perf_counter()
     frame = shitifier.generate(BULK, seed=1)
     ours = len(frame) / (time.perf_counter() - started)
     print(f"ours: {ours:,.0f} guarded headlines/s on {torch.get_num_threads()} threads; {frame.attrs}")
-    # The peer is untrained, so it is stopped at our mean length: kinder than waiting for a batch's longest.
-    length = round(
-        sum(len(tokens) + 1 for tokens in shitifier.tokeniser.encode(list(frame["headline"]))) / BULK
-    )
-    peer = build("GPT-2", shitifier.plan.layers, shitifier.plan.width).eval()
-    prompts = torch.full((PEER_BATCH, 1), HEADLINE)
+    write = by_transformers(shitifier, frame)
     started = time.perf_counter()
-    for _ in range(3):
-        peer.generate(
-            prompts,
-            attention_mask=torch.ones_like(prompts),
-            do_sample=True,
-            temperature=TEMPERATURE,
-            top_p=TOP_P,
-            top_k=0,
-            max_new_tokens=length,
-            pad_token_id=END,
-        )
+    write(3 * PEER_BATCH)
     theirs = 3 * PEER_BATCH / (time.perf_counter() - started)
     print(f"transformers: {theirs:,.0f} unguarded headlines/s; ours is {ours / theirs:.1f} times")
 

@@ -26,14 +26,19 @@ def short_texts() -> pd.DataFrame:
     return pd.read_parquet(real_data() / "language" / "short_texts.parquet")
 
 
-def detectors() -> dict[str, Detect]:
-    """Each restricted to the same 20 languages, on one thread."""
+def by_eldc() -> Detect:
     import eldc
-    import lingua
-    import py3langid
 
     eldc.init()
     eldc.set_languages(THEIR_CODES)
+    return lambda texts: list(map(eldc.detect, texts))
+
+
+def detectors() -> dict[str, Detect]:
+    """Each restricted to the same 20 languages, on one thread."""
+    import lingua
+    import py3langid
+
     py3langid.set_languages(THEIR_CODES)
     theirs = [lingua.IsoCode639_1.from_str(code) for code in language.LANGUAGES]
     model = lingua.LanguageDetectorBuilder.from_iso_codes_639_1(*theirs).build()
@@ -44,7 +49,7 @@ def detectors() -> dict[str, Detect]:
 
     return {
         "shitlib": lambda texts: language.detect(texts)["language"],
-        "eldc": lambda texts: list(map(eldc.detect, texts)),
+        "eldc": by_eldc(),
         "lingua": by_lingua,
         "py3langid": lambda texts: [py3langid.classify(text)[0] for text in texts],
     }

@@ -1,5 +1,6 @@
 """What all benchmarks share: the real corpora, a stopwatch and peak memory."""
 
+import math
 import os
 import resource
 import sys
@@ -25,6 +26,11 @@ def seconds(call: Callable[[], object], repeats: int = 1) -> float:
     return min(times)
 
 
-def peak_megabytes() -> float:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+def peak_megabytes(pid: int | None = None) -> float:
+    """Of this process or, on Linux, of another that is still running."""
+    status = Path(f"/proc/{pid or 'self'}/status")
+    if status.exists():
+        # Linux's getrusage would count the peak of the parent as well.
+        return int(status.read_text().partition("VmHWM:")[2].split()[0]) / 2**10
+    peak = math.nan if pid else resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return peak / (2**20 if sys.platform == "darwin" else 2**10)

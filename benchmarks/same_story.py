@@ -9,13 +9,14 @@ a file to keep their vectors in.
 import hashlib
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import torch
 from measure import real_data, seconds
-from transformers import AutoModel
+from transformers import AutoModel, AutoTokenizer
 
 from shitlib import duplicates, embeddings, revisions
 from shitlib.embeddings.encoder import Encoder
@@ -61,22 +62,28 @@ def threshold() -> None:
     )
 
 
+def padded_peer() -> Callable[[list[str]], np.ndarray]:
+    """Plain `transformers`, with every text padded to 128 tokens, which also makes its bits repeatable."""
+    tokenizer = AutoTokenizer.from_pretrained(embeddings.locate())
+    plain = AutoModel.from_pretrained(embeddings.locate()).eval()
+
+    @torch.inference_mode()
+    def padded(texts: list[str]) -> np.ndarray:
+        tokens = tokenizer(texts, padding="max_length", max_length=128, truncation=True, return_tensors="pt")
+        summed = (plain(**tokens).last_hidden_state * tokens["attention_mask"][..., None]).sum(1)
+        return torch.nn.functional.normalize(summed).numpy()
+
+    return padded
+
+
 def speed() -> None:
     torch.set_num_threads(1)
     encoder = Encoder(embeddings.locate())
-    plain = AutoModel.from_pretrained(embeddings.locate()).eval()
+    padded = padded_peer()
 
     def ours(texts: list[str]) -> dict[str, bytes]:
         batches = encoder.encode(texts)
         return {text: vector.tobytes() for batch in batches for text, vector in zip(*batch, strict=True)}
-
-    @torch.inference_mode()
-    def padded(texts: list[str]) -> np.ndarray:
-        tokens = encoder.tokenizer(
-            texts, padding="max_length", max_length=128, truncation=True, return_tensors="pt"
-        )
-        summed = (plain(**tokens).last_hidden_state * tokens["attention_mask"][..., None]).sum(1)
-        return torch.nn.functional.normalize(summed).numpy()
 
     for name in ("frontpages", "rss"):
         texts = (

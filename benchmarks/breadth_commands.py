@@ -1,0 +1,143 @@
+"""The notebooks' and commands' rows in breadth.py. Their times include starting Python and the kernels."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import breadth_inputs as inputs
+import psutil
+from breadth_inputs import ROWS, SCRAPED, Scale, scratch, work
+from measure import peak_megabytes
+
+from shitlib.study import Study, layout
+
+Line = dict[str, Any]
+ONCE = Scale("", 1, 1)
+
+
+def shitlib(*arguments: object, last: int = 99) -> dict[str, Line]:
+    """What the command cost as a whole, and each notebook, by its name. Notebooks after `last` stay out."""
+    report = scratch() / "costs.json"
+    command = [sys.executable, Path(__file__).with_name("breadth_probe.py"), report, last, *arguments]
+    subprocess.run(list(map(str, command)), cwd=work(""), stdout=subprocess.DEVNULL, check=True)
+    return json.loads(report.read_text())
+
+
+def _line(row: str, size: str, scale: Scale, costs: Line) -> Line:
+    return {"row": row, "size": size, "count": scale.count(size), "unit": scale.unit, **costs}
+
+
+def _on_files(count: int) -> list[object]:
+    files = ["--corpus", inputs.releases(count), "-p", "sightings", inputs.sightings(count)]
+    return ["--study", work(f"study-{count}"), *files, "-p", "steps", 50, "-p", "threads", 1]
+
+
+def finished_study(count: int) -> Path:
+    shitlib("run", *_on_files(count))
+    return work(f"study-{count}")
+
+
+@dataclass
+class Chain:
+    """One run gives a row for each notebook, and one for the command."""
+
+    steps: list[str]
+    scale: Scale
+    whole: str | None = None
+
+    @property
+    def rows(self) -> list[str]:
+        return [f"notebook {step}" for step in self.steps] + ([self.whole] if self.whole else [])
+
+    def measure(self, rows: list[str], sizes: list[str]) -> Iterator[Line]:
+        steps = [step for step in self.steps if f"notebook {step}" in rows]
+        for size in sizes:
+            with ExitStack() as servers:
+                count = self.scale.count(size)
+                if self.scale is SCRAPED:
+                    study = ["--study", scratch(), "--source", servers.enter_context(inputs.site(count))]
+                else:
+                    study = _on_files(count)
+                # Without its record a step runs again. Those before it are kept from the last time.
+                for step in [path.stem for path in layout.templates()] if self.whole in rows else steps:
+                    Study(study[1]).record(step).unlink(missing_ok=True)
+                last = 99 if self.whole in rows else layout.number(steps[-1])
+                costs = shitlib("run", "--all", *study, last=last)
+            yield from (_line(f"notebook {step}", size, self.scale, costs[step]) for step in steps)
+            if self.whole in rows:
+                yield _line(self.whole, size, self.scale, costs["command"])
+
+
+@dataclass
+class Command:
+    name: str
+    scale: Scale
+    costs: Callable[[int], Line]
+
+    @property
+    def rows(self) -> list[str]:
+        return [self.name]
+
+    def measure(self, rows: list[str], sizes: list[str]) -> Iterator[Line]:
+        return (_line(self.name, size, self.scale, self.costs(self.scale.count(size))) for size in sizes)
+
+
+def whole(*arguments: object) -> Line:
+    return shitlib(*arguments)["command"]
+
+
+def rights(rules: int) -> Line:
+    with inputs.site(20, rules) as source:
+        return whole("rights", tomllib.loads(source.read_text("utf-8"))["url"].partition("?")[0])
+
+
+def scrape(count: int) -> Line:
+    with inputs.site(count) as source:
+        return whole("scrape", source, "--study", scratch())
+
+
+def purge(count: int) -> Line:
+    copy = shutil.copytree(finished_study(count), scratch() / "study", copy_function=os.link)
+    return whole("purge", "--study", copy, "--yes")
+
+
+def lab(count: int) -> Line:
+    """Until the server asks for a browser."""
+    command = [sys.executable, "-m", "shitlib", "lab", "--study", finished_study(count)]
+    started, variables = time.perf_counter(), os.environ | {"BROWSER": "echo open %s"}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(command, cwd=work(""), env=variables, **pipes) as server:
+        try:
+            next(line for line in server.stdout if line.startswith(b"open "))
+            wall, cpu = time.perf_counter() - started, sum(psutil.Process(server.pid).cpu_times()[:4])
+            return {"cpu": cpu, "wall": wall, "megabytes": peak_megabytes(server.pid)}
+        finally:
+            server.terminate()
+
+
+STEPS = [path.stem for path in layout.templates()]
+SCRAPING = [step for step in STEPS if 0 < layout.number(step) <= layout.SCRAPE]
+COMMANDS = [
+    Chain(SCRAPING, SCRAPED),
+    Chain([step for step in STEPS if step not in SCRAPING], ROWS, "shitlib run --all, 50 steps"),
+    Command("shitlib run, up to date", ROWS, lambda n: whole("run", "--study", finished_study(n))),
+    Command("shitlib lab", ROWS, lab),
+    Command(
+        "shitlib generate",
+        Scale("headlines", 10, 1_000),
+        lambda n: whole("generate", "-n", n, "--model", inputs.trained(20_000)),
+    ),
+    Command("shitlib rights", Scale("rules", 10, 500), rights),
+    Command("shitlib scrape", SCRAPED, scrape),
+    Command("shitlib purge", ROWS, purge),
+    Command("shitlib --help", ONCE, lambda _: whole("--help")),
+]

@@ -1,0 +1,199 @@
+"""The inputs of breadth.py, at any size. They are built in other processes, so they raise no row's peak."""
+
+import functools
+import multiprocessing
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from html import escape
+from multiprocessing.connection import Connection
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from measure import real_data
+
+SIZES = ["small", "usual", "tenfold"]
+WORK = "SHITLIB_BREADTH"
+KEY = b"the benchmark's key"
+SPAWN = multiprocessing.get_context("spawn")
+
+
+class Scale(NamedTuple):
+    unit: str
+    small: int
+    usual: int
+
+    def count(self, size: str) -> int:
+        return {"small": self.small, "usual": self.usual, "tenfold": 10 * self.usual}[size]
+
+
+# Ten years of polizei.nrw are about this many releases.
+ROWS = Scale("rows", 1_000, 115_000)
+SCRAPED = Scale("rows", 200, 10_000)
+
+
+def apart(function: Callable[..., Any], *arguments: object) -> Any:
+    with ProcessPoolExecutor(1, SPAWN) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def work(name: str) -> Path:
+    return Path(os.environ[WORK], name)
+
+
+def scratch() -> Path:
+    return Path(tempfile.mkdtemp(prefix="scratch-", dir=work("")))
+
+
+def lib(name: str) -> Any:
+    """`corpus.clean`, imported only now: a row must not carry the modules of the others."""
+    return resolve_name(f"shitlib.{name}")
+
+
+def _build(name: str, count: int, path: Path) -> None:
+    partial = path.with_name(f"partial-{path.name}")
+    globals()[name].__wrapped__(count, partial)
+    partial.rename(path)
+
+
+def kept(ending: str = "") -> Callable[[Callable[[int, Path], object]], Callable[[int], Path]]:
+    """Turns `write(count, path)` into a function from the count to the path, which writes it once."""
+
+    def decorate(write: Callable[[int, Path], object]) -> Callable[[int], Path]:
+        @functools.wraps(write)
+        def path_of(count: int) -> Path:
+            if not (path := work(f"{write.__name__}-{count}{ending}")).exists():
+                apart(_build, write.__name__, count, path)
+            return path
+
+        return path_of
+
+    return decorate
+
+
+def _spliced(texts: pd.Series, random: np.random.Generator) -> list[str]:
+    """Each text's first half of words, and the second half of another's."""
+    words = [text.split(" ") for text in texts]
+    others = (words[at] for at in random.permutation(len(words)))
+    return [" ".join(a[: len(a) // 2] + b[len(b) // 2 :]) for a, b in zip(words, others, strict=True)]
+
+
+@kept(".parquet")
+def releases(count: int, path: Path) -> None:
+    """Real police releases. Rows beyond their number are spliced from two, since copies would be cheap."""
+    real, random = lib("corpus.read")(real_data() / "headlines/police.parquet"), np.random.default_rng(0)
+    more = real.sample(max(count - len(real), 0), replace=True, random_state=0, ignore_index=True)
+    for field in ("headline", "teaser"):
+        more.loc[more[field].notna(), field] = _spliced(more[field].dropna(), random)
+    more["url"] = "https://polizei.example/" + more.index.astype("str")
+    table = pd.concat([real.sample(min(count, len(real)), random_state=0), more])
+    table = table.sort_values("published", kind="stable", ignore_index=True)
+    table.assign(id=table.index.astype("str")).to_parquet(path)
+
+
+def _flat(count: int) -> pd.DataFrame:
+    table = pd.read_parquet(releases(count))
+    return table.assign(published=table["published"].dt.tz_localize(None)).drop(columns=["id", "may_train"])
+
+
+@kept(".csv")
+def csv_file(count: int, path: Path) -> None:
+    _flat(count).to_csv(path, index=False)
+
+
+@kept(".jsonl")
+def json_lines(count: int, path: Path) -> None:
+    _flat(count).to_json(path, orient="records", lines=True, date_format="iso", force_ascii=False)
+
+
+@kept(".xlsx")
+def workbook(count: int, path: Path) -> None:
+    _flat(count).replace(r"[\x00-\x1f]", " ", regex=True).to_excel(path, index=False)
+
+
+@kept(".txt")
+def plain_lines(count: int, path: Path) -> None:
+    path.write_text("\n".join(" ".join(line.split()) for line in headlines(count)), "utf-8")
+
+
+@kept(".xml")
+def feed(count: int, path: Path) -> None:
+    table = _flat(count).dropna(subset="published").fillna("").replace(r"[\x00-\x1f]", " ", regex=True)
+    items = "".join(
+        f"<item><title>{escape(row.headline)}</title><description>{escape(row.teaser)}</description>"
+        f"<link>{escape(row.url)}</link><pubDate>{row.published:%a, %d %b %Y %T} +0100</pubDate></item>"
+        for row in table.itertuples()
+    )
+    path.write_text(f'<rss version="2.0"><channel><title>Polizei</title>{items}</channel></rss>', "utf-8")
+
+
+@kept(".parquet")
+def cleaned(count: int, path: Path) -> None:
+    lib("corpus.clean")(pd.read_parquet(releases(count))).rows.to_parquet(path)
+
+
+@kept(".parquet")
+def grouped(count: int, path: Path) -> None:
+    lib("duplicates.group")(pd.read_parquet(cleaned(count))).to_parquet(path)
+
+
+@kept(".parquet")
+def assigned(count: int, path: Path) -> None:
+    lib("split.assign")(pd.read_parquet(grouped(count))).to_parquet(path)
+
+
+@kept(".parquet")
+def sightings(count: int, path: Path) -> None:
+    """Real polls of front pages: all sightings of some addresses. Further copies belong to other outlets."""
+    real = lib("corpus.read")(real_data() / "headlines/snapshots_frontpages.parquet")
+    real = real.iloc[np.argsort(pd.util.hash_pandas_object(real["url"], index=False), kind="stable")]
+    copies = (real.assign(source=real["source"] + "+" * copy) for copy in range(-(-count // len(real))))
+    table = pd.concat(copies)[:count].sort_values("fetched_at", kind="stable", ignore_index=True)
+    table.assign(id=table.index.astype("str")).to_parquet(path)
+
+
+@kept()
+def shelf(count: int, path: Path) -> None:
+    import parsing
+
+    parsing.fill(parsing.Shelf(path / parsing.SOURCE.label), count)
+
+
+@kept()
+def trained(count: int, path: Path) -> None:
+    lib("model.train")(pd.read_parquet(assigned(count)), path, steps=300, threads=1)
+
+
+def headlines(count: int) -> list[str]:
+    return pd.read_parquet(releases(count), columns=["headline"])["headline"].dropna().tolist()
+
+
+def _serve(releases: int, rules: int, pipe: Connection) -> None:
+    from shitlib.sample import archive
+
+    robots = "User-agent: *\n" + "".join(f"Disallow: /intern/{rule}/*.pdf$\n" for rule in range(rules))
+    with archive.Archive(lib("sample.releases")(releases), policy=archive.Policy(robots=robots)) as served:
+        pipe.send(served.source(name="stand-in").model_dump(mode="json", exclude_defaults=True))
+        pipe.recv()
+
+
+@contextmanager
+def site(releases: int, rules: int = 1) -> Iterator[Path]:
+    """The source file of an archive on loopback. Another process serves it, so its time is not counted."""
+    import tomlkit
+
+    ours, theirs = SPAWN.Pipe()
+    server = SPAWN.Process(target=_serve, args=(releases, rules, theirs), daemon=True)
+    server.start()
+    theirs.close()
+    path = scratch() / "stand-in.toml"
+    path.write_text(tomlkit.dumps({**ours.recv(), "format": 1}), "utf-8")
+    try:
+        yield path
+    finally:
+        server.kill()

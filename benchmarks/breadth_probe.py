@@ -1,0 +1,51 @@
+"""`breadth_probe.py REPORT LAST ARGUMENT...` runs a shitlib command, and notes what it and its kernels cost."""
+
+import json
+import os
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from measure import peak_megabytes
+
+from shitlib import cli
+
+costs: dict[str, dict[str, float]] = {}
+
+
+def cpu() -> float:
+    """Of this process since its start, and of the children that have ended."""
+    return sum(os.times()[:4])
+
+
+def watch_notebooks(last: int) -> None:
+    from shitlib.study import kernel, layout, notebooks
+
+    execute, shut_down, peaks = notebooks.execute, kernel.OwnKernel.shutdown_kernel, []
+
+    def watched_shutdown(self: kernel.OwnKernel, **options: Any) -> Any:
+        peaks.append(peak_megabytes(self.pid))
+        return shut_down(self, **options)
+
+    def watched_execute(study: layout.Study, step: str, *rest: Any) -> None:
+        before, started = cpu(), time.perf_counter()
+        execute(study, step, *rest)
+        costs[step] = {"cpu": cpu() - before, "wall": time.perf_counter() - started, "megabytes": peaks[-1]}
+
+    notebooks.execute, kernel.OwnKernel.shutdown_kernel = watched_execute, watched_shutdown
+    layout.LAST_COMPANION = min(last, layout.LAST_COMPANION)
+
+
+if __name__ == "__main__":
+    report, last, *arguments = sys.argv[1:]
+    started, status = time.perf_counter(), 0
+    if "--all" in arguments:
+        watch_notebooks(int(last))
+    with suppress(SystemExit):  # how --help ends
+        status = cli.main(arguments)
+    peak = peak_megabytes() + max((step["megabytes"] for step in costs.values()), default=0)
+    costs["command"] = {"cpu": cpu(), "wall": time.perf_counter() - started, "megabytes": peak}
+    Path(report).write_text(json.dumps(costs))
+    sys.exit(status)
