@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
-from shitlib import split, text
+from shitlib import text
 from shitlib.corpus.table import Funnel, Outcome
 from shitlib.corrections import sentences
 from shitlib.errors import ShitlibError
 
 Texts = pd.DataFrame | Iterable[str]
-REPORT = ("source", "benchmark", "rows_in", *split.CHECKS, "rows_out", "hits_left")
 
 
 class Decontaminated(NamedTuple):
@@ -51,6 +50,8 @@ def decontaminate(sources: Mapping[str, Texts], benchmarks: Mapping[str, Texts])
     Both sides of a pair count. A row is entered under the first benchmark and check that hit it; `hits_left`
     comes from checking the remaining rows again. Frames keep their index; a list becomes a frame.
     """
+    from shitlib import split  # brings scipy, which mining does without
+
     if not isinstance(sources, Mapping) or not isinstance(benchmarks, Mapping):
         raise ShitlibError("Give sources and benchmarks by name, as in {'dev': read_pairs('dev.m2')}.")
     held = {name: _frame(given) for name, given in benchmarks.items()}
@@ -64,7 +65,8 @@ def decontaminate(sources: Mapping[str, Texts], benchmarks: Mapping[str, Texts])
             left = np.sum(split.decontaminate(rows, benchmark)["contaminated"]) if sum(hits) else 0
             report.append((source, name, len(found), *hits, len(rows), int(left)))
         kept[source] = rows
-    return Decontaminated(kept, pd.DataFrame(report, columns=list(REPORT)))
+    columns = ["source", "benchmark", "rows_in", *split.CHECKS, "rows_out", "hits_left"]
+    return Decontaminated(kept, pd.DataFrame(report, columns=columns))
 
 
 def _frame(given: Texts) -> pd.DataFrame:

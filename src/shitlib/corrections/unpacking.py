@@ -1,15 +1,17 @@
 """The content of a file, block by block, however it is compressed."""
 
-import bz2
 import codecs
 import gzip
 import io
 import lzma
+import re
 import zlib
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
+
+import indexed_bzip2
 
 from shitlib.corpus import lists
 from shitlib.corpus.reading import LARGEST
@@ -18,10 +20,10 @@ from shitlib.errors import ShitlibError
 BLOCK = 2**18
 ENDINGS = (".bz2", ".gz", ".xz", ".7z")
 _OPENERS: dict[bytes, Callable[[BinaryIO], Any]] = {
-    b"BZh": bz2.open,
     b"\x1f\x8b": gzip.open,
     b"\xfd7zXZ": lzma.open,
 }
+_BZIP2 = re.compile(b"BZh[1-9]")
 _SEVEN_ZIP = b"7z\xbc\xaf\x27\x1c"
 
 
@@ -48,15 +50,13 @@ def blocks(path: Path, advance: Callable[[int], object] | None = None) -> Genera
     with path.open("rb") as file:
         done = 0
         try:
-            for block in _unpacked(file):
+            for block, position in _unpacked(file):
                 if advance:
-                    advance(file.tell() - done)
-                    done = file.tell()
+                    advance(position - done)
+                    done = position
                 yield block
-        except EOFError as error:
-            raise ShitlibError("It is cut off; download it again.") from error
-        except (OSError, zlib.error, lzma.LZMAError) as error:
-            raise ShitlibError("It is damaged; download it again.") from error
+        except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+            raise ShitlibError("It is cut off or damaged; download it again.") from error
 
 
 def start(path: Path) -> bytes:
@@ -93,15 +93,34 @@ def lines(path: Path) -> Iterator[str]:
         yield from lists.lines(lists.decode(bytes(rest)).removesuffix("\r"))
 
 
-def _unpacked(file: io.BufferedReader) -> Iterator[bytes]:
+def _unpacked(file: io.BufferedReader) -> Iterator[tuple[bytes, int]]:
+    """Blocks, each with the position reached in the file."""
     magic = file.peek(8)
     if magic.startswith(_SEVEN_ZIP):
-        yield from _seven_zip(file)
-        return
-    stream = next((opener(file) for mark, opener in _OPENERS.items() if magic.startswith(mark)), file)
-    # Unlike `read`, this hands over what precedes a break before it fails.
-    while block := stream.read1(BLOCK):
-        yield block
+        yield from ((block, file.tell()) for block in _seven_zip(file))
+    elif _BZIP2.match(magic):
+        yield from _bzip2(file)
+    else:
+        stream = next((opener(file) for mark, opener in _OPENERS.items() if magic.startswith(mark)), file)
+        # Unlike `read`, this hands over what precedes a break before it fails.
+        while block := stream.read1(BLOCK):
+            yield block, file.tell()
+
+
+def _bzip2(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
+    """The standard library would take longer over a history dump than mining it does."""
+    with indexed_bzip2.open(file, parallelization=1) as stream:
+        while True:
+            block = bytearray(BLOCK)
+            try:
+                size = stream.raw.readinto(block)
+            except (RuntimeError, ValueError) as error:
+                if preceding := bytes(block.rstrip(b"\0")):
+                    yield preceding, stream.tell_compressed() // 8
+                raise EOFError from error
+            if not size:
+                return
+            yield bytes(memoryview(block)[:size]), stream.tell_compressed() // 8
 
 
 def _seven_zip(file: BinaryIO) -> Iterator[bytes]:

@@ -91,9 +91,9 @@ def _build(language: str) -> NDArray[np.uint64]:
         keys.extend(map(_key, words))
         values.extend([round(90 - centibels / 10)] * len(words))
     names, nouns = _tagged() if language == "de" else (set(), set())
-    for flag, words in ((_NAME, names), (_COMMON_NOUN, nouns)):
-        keys.extend(map(_key, words))
-        values.extend([flag << 8] * len(words))
+    for flag, stems in ((_NAME, names), (_COMMON_NOUN, nouns)):
+        keys.extend(map(_key, stems))
+        values.extend([flag << 8] * len(stems))
     for form, lemma in DefaultDictionaryFactory(cache_max_size=0).get_dictionary(language).items():
         base, capital = lemma.lower(), lemma[0].isupper()
         number = crc32(base.encode()) % (2**_LEMMA_BITS - 1) + 1

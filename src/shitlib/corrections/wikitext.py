@@ -7,21 +7,10 @@ from typing import NamedTuple
 
 HOLE = "\ue002"
 LONGEST_LINE = 20_000  # characters; longer ones are data
-_VERBATIM = (
-    "pre",
-    "source",
-    "syntaxhighlight",
-    "math",
-    "nowiki",
-    "code",
-    "gallery",
-    "timeline",
-    "score",
-    "ref",
-)
-_VERBATIM += ("script", "style", "graphviz", "html", "imagemap")
-_OPENING = re.compile(rf"<!--|<({'|'.join(_VERBATIM)})\b[^<>]{{0,300}}(?<!/)>", re.IGNORECASE)
-_CLOSING = {name: re.compile(rf"</{name}\s*>", re.IGNORECASE) for name in _VERBATIM} | {"": re.compile("-->")}
+_VERBATIM = "pre|source|syntaxhighlight|math|nowiki|code|gallery|timeline|score|ref|script|style|html"
+_OPENING = re.compile(rf"<!--|<({_VERBATIM})\b[^<>]{{0,300}}(?<!/)>", re.IGNORECASE)
+_CLOSING = {name: re.compile(rf"</{name}\s*>", re.IGNORECASE) for name in _VERBATIM.split("|")}
+_CLOSING[""] = re.compile("-->")
 _INVISIBLE = ("", "ref", "gallery")
 _TEMPLATE = re.compile(r"\{\{[^{}]*+\}\}")
 _LINK = re.compile(r"\[\[([^\[\]|]*+)(?:\|([^\[\]]*+))?\]\]")
