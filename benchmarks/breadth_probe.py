@@ -1,4 +1,4 @@
-"""`breadth_probe.py REPORT LAST ARGUMENT...` runs a shitlib command, and notes what it and its kernels cost."""
+"""`breadth_probe.py REPORT LAST ARGUMENT...` runs a command, and notes what it and its kernels cost."""
 
 import json
 import os
