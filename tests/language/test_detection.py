@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import unicodedata
 
 import numpy as np
@@ -153,3 +155,10 @@ def test_accuracy_on_real_short_texts(real_data):
     table = pd.read_parquet(real_data / "language" / "short_texts.parquet")
     right = (language.detect(table["text"])["language"] == table["language"]).groupby(table["kind"]).mean()
     assert (right >= pd.Series({"first5": 0.977, "pair": 0.948, "sentence": 0.996, "word": 0.84})).all()
+
+
+def test_a_new_process_detects_without_loading_the_compiler():
+    language.detect(["Zeugen gesucht"])
+    program = "import sys; from shitlib import language; language.detect(['Zeugen']); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    assert {"numba", "numba.np.arraymath"} & set(loaded.stdout.split()) == {"numba"}

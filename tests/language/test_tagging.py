@@ -1,12 +1,14 @@
 from itertools import product
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
 from shitlib import language
 from shitlib.errors import ShitlibError
-from shitlib.language import tagging, trials
+from shitlib.language import switching, trials
 
 
 def tags(text, languages=None):
@@ -61,12 +63,23 @@ def test_one_tag_per_word_whatever_the_batch(sentences):
     assert tagged == [language.tag([words])[0] for words in sentences]
 
 
-@given(st.lists(st.tuples(st.integers(-5, 5), st.integers(0, 3)), min_size=1, max_size=7))
-def test_viterbi_finds_a_best_path(words):
-    gains, switches = map(list, zip(*words, strict=True))
+@given(st.integers(1, 6).flatmap(lambda size: arrays(np.int8, (size, 5), elements=st.integers(-5, 5))))
+def test_forward_backward_agrees_with_counting_all_paths(scores):
+    evidence, guests, switches = (
+        part.astype(float) for part in (scores[:, 0], scores[:, 1:3], scores[:, 3:])
+    )
+    paths = np.array(list(product([0, 1], repeat=len(scores))))
 
-    def worth(path):
-        paid = sum(switches[i] for i in range(1, len(path)) if path[i] != path[i - 1])
-        return sum(gain for gain, guest in zip(gains, path, strict=True) if guest) - paid
+    def worth(path, host):
+        paid = sum(switches[i, path[i]] for i in range(1, len(path)) if path[i] != path[i - 1])
+        return evidence @ path + guests[path != host, 1 - host].sum() + paid
 
-    assert worth(tagging._viterbi(gains, switches)) == max(map(worth, product([0, 1], repeat=len(words))))
+    odds = np.exp([worth(path, 0) for path in paths]) + np.exp([worth(path, 1) for path in paths])
+    chances, leads, wholes = switching.weigh(evidence, guests, switches, np.array([0, len(scores)]))
+    assert chances == pytest.approx(odds @ paths / odds.sum())
+    assert leads[0] == pytest.approx(np.log(odds.sum()) - switching.UNMIXED - np.logaddexp(0, evidence.sum()))
+    assert wholes[0] == (evidence.sum() > 0)
+
+
+def test_a_word_that_both_languages_share_stays_with_its_clause():
+    assert tags("Das ewige overthinking in Verbindung mit dem Wetter nervt") == "de de en de de de de de de"

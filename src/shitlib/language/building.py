@@ -19,6 +19,8 @@ from shitlib.language.texts import Texts, utf8
 FEWEST_WORDS = 100
 # Spelling is learnt from words this common: six of wordfreq's twenty lists end here, and all compete alike.
 COMMON = 1e-6
+# Words this common are mostly those of grammar, which seldom stand alone in another language's sentence.
+FAMOUS = 3e-5
 # How often a word is typed without its accents, where the list does not say.
 UNACCENTED = 0.01
 WITHOUT_ACCENTS = dict.fromkeys(ACCENTS)
@@ -176,6 +178,19 @@ def _lexicon(vocabularies: Sequence[Vocabulary], letters: Table, english: int) -
     return spelling.tabulate(keys[order], rows[order], np.concatenate([rounded, costs[exact]]), LOAD)
 
 
+def _famous(vocabularies: Sequence[Vocabulary]) -> tuple[Array, Array]:
+    """The sorted keys of the commonest words, and by how many powers of ten each passes FAMOUS."""
+    chosen = [
+        (own.keys[own.frequencies > FAMOUS], own.frequencies[own.frequencies > FAMOUS])
+        for own in vocabularies
+    ]
+    keys = np.unique(np.concatenate([keys for keys, _ in chosen]))
+    fame = np.zeros((len(keys), len(vocabularies)), np.float16)
+    for column, (own, frequencies) in enumerate(chosen):
+        fame[np.searchsorted(keys, own), column] = np.log10(frequencies / FAMOUS)
+    return keys, fame
+
+
 def build(sources: dict[str, Vocabulary | None]) -> dict[str, Array]:
     """The arrays of a detector. A language without a vocabulary takes wordfreq's."""
     waiting = tqdm(sources.items(), "Building the language detector (once)", delay=3, leave=False)
@@ -186,6 +201,7 @@ def build(sources: dict[str, Vocabulary | None]) -> dict[str, Array]:
         counts.append(np.unique(kernels.grams(*common), return_counts=True))
     letters = spelling.learn(counts, np.array([words.unlisted for words in vocabularies]))
     lexicon = _lexicon(vocabularies, letters, list(sources).index("en") if "en" in sources else 0)
+    famous, fame = _famous(vocabularies)
     alphabet = unicode_alphabet()
     return {
         "languages": np.array(list(sources)),
@@ -194,5 +210,7 @@ def build(sources: dict[str, Vocabulary | None]) -> dict[str, Array]:
         "word_costs": lexicon.costs,
         "gram_entries": letters.entries,
         "gram_costs": letters.costs,
+        "famous": famous,
+        "fame": fame,
         **alphabet._asdict(),
     }

@@ -120,6 +120,18 @@ class Detector:
         index = texts.index if isinstance(texts, pd.Series) else None
         return pd.DataFrame(nats - nats.min(axis=1, keepdims=True), index, list(candidates))
 
+    def fame(self, words: Texts, languages: Languages = None) -> tuple[Array, Array]:
+        """Per word and language, 0 to about 3 for the commonest; and into how many parts each word falls."""
+        candidates = self.languages if languages is None else codes(languages)
+        _, _, keys, firsts = kernels.cut(*utf8(words), self._choose(candidates).letters)
+        famous, parts = self._arrays["famous"], np.diff(firsts)
+        rows = np.searchsorted(famous, keys).clip(max=len(famous) - 1)
+        table = self._arrays["fame"][rows][:, [self.languages.index(code) for code in candidates]]
+        table = table.astype(np.float32) * (famous[rows] == keys)[:, None]
+        fame = np.zeros((len(parts), len(candidates)), np.float32)
+        fame[parts > 0] = np.minimum.reduceat(table, firsts[:-1][parts > 0])
+        return fame, parts
+
     def save(self, path: str | Path) -> None:
         with store.atomic(Path(path)) as scratch, scratch.open("wb") as file:
             np.savez(file, allow_pickle=False, format=FORMAT, **self._arrays)
@@ -132,6 +144,7 @@ def _is_sound(arrays: Mapping[str, Array]) -> bool:
         all(0 in entries and len(costs) == kernels.ROWS * width + LANES for entries, costs in _tables(arrays))
         and 0 < width <= LANES
         and len(folded) == PLANE
+        and arrays["fame"].shape == (len(arrays["famous"]), width)
         and len(arrays["pairs"]) == len(arrays["composed"]) > 0
     )
 

@@ -7,10 +7,10 @@ pair of flat arrays: open-addressed entries (a fingerprint above a row number), 
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from shitlib.language.alphabet import EDGE, FOREIGN, JOINS, PLANE
+from shitlib.language.compiling import apart, compiled, helper
 from shitlib.language.intrinsics import LANES, add_row, prefetch, softmin
 
 Array = NDArray[Any]
@@ -29,11 +29,6 @@ EXCLUDED = 2**31 - 1
 # The words of one text are not independent witnesses, so their summed costs are scaled down.
 RATES = (0.94 * np.arange(33).clip(1) ** -0.15 / PER_NAT).astype(np.float32)
 u64 = np.uint64
-
-OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
-# Helpers allocate nothing, so they can skip the reference counting that would cost more than their work.
-UNCOUNTED: dict[str, Any] = {**OPTIONS, "_nrt": False}
-compiled, apart, helper = njit(**OPTIONS), njit(**UNCOUNTED), njit(forceinline=True, **UNCOUNTED)
 
 
 @helper
@@ -175,27 +170,48 @@ def grams(symbols: Array, starts: Array) -> Array:
 
 
 @helper
-def _expect_spelling(symbols: Array, start: int, end: int, entries: Array) -> None:
+def _queue(symbols: Array, start: int, end: int, entries: Array, queue: Array, size: int) -> int:
+    """Add a word's n-grams to the first `size` of `queue`, and return the new size."""
     gram = WORD_START
     for at in range(start, min(end, start + LONGEST_WORD) + 1):
         gram = _extend(gram, symbols, at, end)
         _expect(entries, gram)
+        queue[u64(size)], size = gram, size + 1
+    return size
+
+
+@apart
+def _resolve(queue: Array, size: int, table: tuple, width: int, waiting: Array) -> None:
+    """Replace each n-gram by the row of its longest tail on record. All go one letter shorter together."""
+    entries, costs = table
+    for at in range(size):
+        waiting[at] = at
+    for order in range(ORDER, 0, -1):
+        left = 0
+        for turn in range(size):
+            at = waiting[u64(turn)]
+            row = _row(entries, queue[at])
+            if row == MISSING and order > 1:
+                queue[at] &= (1 << BITS * (order - 1)) - 1
+                _expect(entries, queue[at])
+                waiting[u64(left)], left = at, left + 1
+            else:
+                queue[at] = row
+                prefetch(costs, row * width)
+                prefetch(costs, row * width + LANES - 1)
+        size = left
 
 
 @helper
-def _spell(symbols: Array, start: int, end: int, table: tuple, width: int, total: Array) -> None:
-    """Set `total` to the costs of spelling a word, by the longest n-grams on record."""
-    entries, costs = table
+def _spell(rows: Array, first: int, letters: int, costs: Array, width: int, total: Array) -> int:
+    """Set `total` to the costs of spelling the word whose rows begin at `first`; return where they end."""
     for lane in range(LANES):
         total[lane] = 0
-    gram = WORD_START
-    for at in range(start, min(end, start + LONGEST_WORD) + 1):
-        gram = _extend(gram, symbols, at, end)
-        for shortened in range(ORDER):
-            row = _row(entries, gram & GRAM_MASK >> BITS * shortened)
-            if row != MISSING:
-                add_row(total, costs, row * width, 255)
-                break
+    last = first + min(letters, LONGEST_WORD) + 1
+    for at in range(first, last):
+        if rows[u64(at)] != MISSING:
+            add_row(total, costs, rows[u64(at)] * width, 255)
+    return last
 
 
 @helper
@@ -209,12 +225,13 @@ def _least(total: Array, width: int) -> int:
 @compiled
 def spell(symbols: Array, starts: Array, table: tuple, width: int) -> Array:
     """The cost of spelling each word in each language, less that in the cheapest."""
-    starts, ends = starts[:-1], starts[1:]
-    found, total = np.empty((len(starts), width), np.int32), np.empty(LANES, np.int32)
-    for word in range(len(starts)):
-        if word + 1 < len(starts):
-            _expect_spelling(symbols, starts[word + 1], ends[word + 1], table[0])
-        _spell(symbols, starts[word], ends[word], table, width, total)
+    found, total = np.empty((len(starts) - 1, width), np.int32), np.empty(LANES, np.int32)
+    queue, size, done = np.empty(starts[-1] - starts[0] + len(found), np.int64), 0, 0
+    for word in range(len(found)):
+        size = _queue(symbols, starts[word], starts[word + 1], table[0], queue, size)
+    _resolve(queue, size, table, width, np.empty(size, np.uint32))
+    for word in range(len(found)):
+        done = _spell(queue, done, starts[word + 1] - starts[word], table[1], width, total)
         least = _least(total, width)
         for lane in range(width):
             found[word, lane] = total[lane] - least
@@ -256,24 +273,27 @@ def judge(
     words = _room(room, 0)
     symbols, starts, keys = words
     firsts, rows = np.zeros(BLOCK_BYTES + 1, np.int64), np.empty(len(keys), np.int64)
+    queue, waiting = np.empty(len(symbols), np.int64), np.empty(len(symbols), np.uint32)
     total, spelt, row = np.empty(LANES, np.int32), np.empty(LANES, np.int32), np.zeros(LANES, np.uint8)
     first = 0
     while first < texts:
-        # A block of texts goes through in three passes, so that each can announce what the next will read.
+        # A block of texts goes through in several passes, so that each can announce what the next will read.
         block = 1
         while first + block < texts and offsets[first + block + 1] - offsets[first] + block < BLOCK_BYTES:
             block += 1
         _cut(data, offsets[first : first + block + 1], letters, words, firsts)
+        queued, done = 0, 0
         for word in range(-AHEAD, firsts[block]):
             if word + AHEAD < firsts[block]:
                 _expect(entries, keys[word + AHEAD])
             if word >= 0:
                 rows[word] = _row(entries, keys[word]) if symbols[starts[word]] != FOREIGN else MISSING
-                if rows[word] == MISSING:
-                    _expect_spelling(symbols, starts[word], starts[word + 1], spelling[0])
-                else:
+                if rows[word] != MISSING:
                     prefetch(costs, rows[word] * width)
                     prefetch(costs, rows[word] * width + LANES - 1)
+                elif not _is_foreign(symbols, starts[word], starts[word + 1]):
+                    queued = _queue(symbols, starts[word], starts[word + 1], spelling[0], queue, queued)
+        _resolve(queue, queued, spelling, width, waiting)
         for text in range(block):
             for lane in range(LANES):
                 total[lane] = 0
@@ -285,7 +305,7 @@ def judge(
                 elif _is_foreign(symbols, start, end):
                     foreign, count = foreign + end - start, count - 1
                 else:
-                    _spell(symbols, start, end, spelling, width, spelt)
+                    done = _spell(queue, done, end - start, spelling[1], width, spelt)
                     least = _least(spelt, width)
                     for lane in range(width):
                         row[u64(lane)] = min(spelt[u64(lane)] - least, 255)

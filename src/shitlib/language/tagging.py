@@ -2,73 +2,111 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import islice
 
 import numpy as np
 
 from shitlib.errors import ShitlibError
+from shitlib.language import switching
 from shitlib.language.detector import UNDETERMINED, Detector, Languages, codes, covering
 from shitlib.language.kernels import Array
 
 PAIR = ("de", "en")
 # All in nats. By default a sentence is read in a third language only if that fits it this much better.
 THIRD_LANGUAGE = 5.0
-SWITCH, SWITCH_AT_PUNCTUATION, GUEST_WORD = 0.5, 0.25, 0.1
-# Other word lists hold much English, so evidence for it is raised a little, and doubled past a knee.
-ENGLISH_BONUS, ENGLISH_KNEE = 0.4, 2.0
-PER_LETTER = 0.1
-# What guest words must show in all to split a sentence. A lone short one may be a homograph: "die".
-MIXED, MIXED_BY_SHORT_WORD, SHORT = 2.5, 5.0, 5
+# A word's evidence from its lead in the word lists. A small lead counts for more, and that of a word which
+# is common in both languages ("was", "also") or has several parts ("Browser-Addons") for less.
+LEAD, SMALL_LEAD, PER_SHARED, SEVERAL_PARTS = 1.06, 1.16, -0.2, -0.75
+ENGLISH_BONUS = 0.45  # other word lists hold much English
+# Pairs of scores, for another language and for English. Between two other languages their mean holds.
+GUEST_PER_FAME = (-1.5, -0.36)
+SWITCH, AT_PUNCTUATION = (-1.1, -0.65), (0.36, 0.56)
+AFTER_SHARED, BEFORE_SHARED = (-0.5, -0.5), (0.0, -1.1)
+# The lead that splits a sentence. A lone short guest needs more, as it may be a homograph ("die"), and so
+# does one of only two words.
+MIXED, MIXED_BY_SHORT_WORD, SHORT = 0.4, 2.0, 5
+GUEST = 0.4  # the chance that makes a word of a mixed sentence a guest
+SENTENCES_AT_ONCE = 5_000
 LETTER, DIGIT = re.compile(r"[^\W\d_]"), re.compile(r"\d")
 
 
-def _evidence(costs: Array, lengths: Array, pair: Sequence[str]) -> Array:
-    """Per word, how much better the second language fits than the first."""
-    lead = costs[:, 0] - costs[:, 1]
-    if "en" in pair:
-        sign = 1 if pair[1] == "en" else -1
-        english = sign * lead + ENGLISH_BONUS
-        lead = sign * (english + np.maximum(english - ENGLISH_KNEE, 0))
-    # Short words are often abbreviations, or alike by chance.
-    return np.nan_to_num(lead * (1 - PER_LETTER * np.maximum(SHORT - lengths, 0)))
+def _choose_pairs(costs: Array, bounds: Array, handicaps: Array) -> Array:
+    """Per sentence the language that fits best, and the one that would improve on it most."""
+    hosts = (np.add.reduceat(costs, bounds[:-1]) + handicaps).argmin(axis=1)
+    own = costs[np.arange(len(costs)), np.repeat(hosts, np.diff(bounds))]
+    gains = np.add.reduceat(np.maximum(own[:, None] - costs, 0), bounds[:-1])
+    gains[:, handicaps > 0] = -2
+    gains[np.arange(len(hosts)), hosts] = -1
+    return np.stack([hosts, gains.argmax(axis=1)], axis=1)
 
 
-def _viterbi(gains: list[float], switches: list[float]) -> list[bool]:
-    """Which words are guests, given each one's gain as a guest and the price of switching before it."""
-    # With two states, the guest's lead over the host is all that must be remembered.
-    leads = [0.0]
-    for gain, switch in zip(gains, switches, strict=True):
-        leads.append(max(-switch, min(leads[-1], switch)) + gain)
-    guests = [leads[-1] > 0]
-    for lead, switch in zip(leads[-2:0:-1], switches[:0:-1], strict=True):
-        guests.append(guests[-1] if abs(lead) <= switch else lead > 0)
-    return guests[::-1]
+def _scores(
+    costs: Array, fame: Array, parts: Array, gaps: Array, english: Array
+) -> tuple[Array, Array, Array]:
+    """What `switching.weigh` needs, from two columns per word. English, if there, is the second."""
+
+    def each(weights: tuple[float, float]) -> Array:
+        return np.where(english[:, None], weights, np.mean(weights))
+
+    lead, shared = (costs[:, 0] - costs[:, 1]).clip(-14, 14), fame.min(axis=1)
+    evidence = (LEAD + PER_SHARED * shared) * lead + SMALL_LEAD * np.tanh(lead / 2) + ENGLISH_BONUS * english
+    evidence += SEVERAL_PARTS * (parts > 1) * lead.clip(-5, 5)
+    switches = each(SWITCH) + each(AT_PUNCTUATION) * gaps[:, None]
+    switches += each(BEFORE_SHARED) * shared[:, None] + each(AFTER_SHARED) * np.roll(shared, 1)[:, None]
+    return evidence, each(GUEST_PER_FAME) * fame.max(axis=1, keepdims=True), switches
 
 
-def _label(words: Sequence[str], costs: Array, pair: list[str]) -> list[str]:
-    lengths = np.array([len(LETTER.findall(word.casefold())) for word in words])
-    strange = np.isnan(costs[:, 0]) & (lengths > 0)
+def _decide(chances: Array, leads: Array, wholes: Array, letters: Array, bounds: Array) -> Array:
+    """Whether each word is in the second language, from the results of `switching.weigh`."""
+    starts, sizes = bounds[:-1], np.diff(bounds)
+    hosts = np.repeat(2 * np.add.reduceat(chances, starts) > sizes, sizes)
+    guests = np.where(hosts, 1 - chances, chances) > GUEST
+    lone = np.add.reduceat(letters * (guests & (letters > 1)), starts) <= SHORT
+    mixed = leads > np.where(lone | (sizes == 2), MIXED_BY_SHORT_WORD, MIXED)
+    return np.where(np.repeat(mixed, sizes), hosts ^ guests, np.repeat(wholes, sizes))
+
+
+def _spread(tags: Array, at: Array, owners: Array) -> Array:
+    """Each word takes the tag of its sentence's last word of `at` up to it, or else of the next."""
+    spread = np.full(len(owners), UNDETERMINED, object)
+    after = np.searchsorted(at, np.arange(len(owners)), "right")
+    for nearest in (after.clip(max=len(at) - 1), (after - 1).clip(min=0)):
+        together = owners[at[nearest]] == owners
+        spread[together] = tags[nearest[together]]
+    return spread
+
+
+def _tag(sentences: list[list[str]], detector: Detector, candidates: Languages) -> list[str]:
+    """The language of each word, sentence after sentence."""
+    seen: dict[str, int] = {}
+    numbers = np.array([seen.setdefault(word, len(seen)) for words in sentences for word in words], np.intp)
+    frame, (fame, parts) = detector.costs(seen, candidates, capped=False), detector.fame(seen, candidates)
+    names, costs = np.array(frame.columns, object), frame.to_numpy()
+    letters = np.array([len(LETTER.findall(word.casefold())) for word in seen])
+    readable = ~np.isnan(costs[:, 0])
     # The letters of A3 or 5km belong to no language.
-    known = ~np.isnan(costs[:, 0]) & ((lengths > 2) | [not DIGIT.search(word) for word in words])
-    gains = _evidence(costs, lengths, pair) * known
-    if gains.sum() > 0:
-        gains, pair = -gains, pair[::-1]
-    joined = [True, *((left[-1:] + right[:1]).isalnum() for left, right in pairwise(words))]
-    switches = [SWITCH if close else SWITCH_AT_PUNCTUATION for close in joined]
-    guests = np.array(_viterbi((gains - GUEST_WORD * known).tolist(), switches))
-    witnesses = guests & known
-    lone = lengths[witnesses & (lengths > 1)].sum() <= SHORT
-    if gains[witnesses].sum() < (MIXED_BY_SHORT_WORD if lone else MIXED):
-        guests[:] = False
-    return [UNDETERMINED if odd else pair[int(guest)] for guest, odd in zip(guests, strange, strict=True)]
+    telling = readable & ((letters > 2) | np.array([not DIGIT.search(word) for word in seen], bool))
+    at = np.flatnonzero(telling[numbers])
+    if not len(at):
+        return [UNDETERMINED] * len(numbers)
+    owners = np.repeat(np.arange(len(sentences)), list(map(len, sentences)))
+    own, bounds = numbers[at], np.flatnonzero(np.diff(owners[at], prepend=-1, append=-1))
 
+    usual = np.isin(names, PAIR)
+    handicaps = THIRD_LANGUAGE * ~usual * (candidates is None and usual.sum() == len(PAIR))
+    pairs = np.repeat(_choose_pairs(costs[own], bounds, handicaps), np.diff(bounds), axis=0)
+    is_english = names == "en"
+    pairs = np.where(is_english[pairs[:, :1]], pairs[:, ::-1], pairs)
 
-def _choose_pair(costs: Array, handicaps: Array) -> list[int]:
-    """The language that fits best, and the one that would improve on it most."""
-    host = int((costs.sum(axis=0) + handicaps).argmin())
-    gains = np.maximum(costs[:, [host]] - costs, 0).sum(axis=0)
-    gains[handicaps > 0], gains[host] = -2, -1
-    return sorted([host, int(gains.argmax())])
+    opens, closes = (np.array([word[edge:][:1].isalnum() for word in seen])[numbers] for edge in (0, -1))
+    gaps = np.diff(np.cumsum(~(opens & np.roll(closes, 1)))[at], prepend=0) > 0
+    cells = own[:, None], pairs
+    scores = _scores(costs[cells], fame[cells], parts[own], gaps, is_english[pairs[:, 1]])
+    chances, leads, wholes = switching.weigh(*scores, bounds)
+    second = _decide(chances, leads, wholes, letters[own], bounds)
+    tags = _spread(names[np.where(second, pairs[:, 1], pairs[:, 0])], at, owners)
+    tags[(~readable & (letters > 0))[numbers]] = UNDETERMINED  # another script
+    return list(tags)
 
 
 def tag(
@@ -84,17 +122,9 @@ def tag(
     split = [[] if words is None else [w if isinstance(w, str) else "" for w in words] for words in given]
     candidates = None if languages is None else codes(languages)
     detector = detector or covering(candidates or ())
-    frame = detector.costs([word for words in split for word in words], candidates, capped=False)
-    names, costs = list(frame.columns), frame.to_numpy()
-    handicaps = np.zeros(len(names))
-    if candidates is None and set(PAIR) <= set(names):
-        handicaps[~np.isin(names, PAIR)] = THIRD_LANGUAGE
-    tags, start = [], 0
-    for words in split:
-        own, start = costs[start : start + len(words)], start + len(words)
-        if np.isnan(own).all():
-            tags.append([UNDETERMINED] * len(words))
-            continue
-        pair = _choose_pair(np.nan_to_num(own), handicaps)
-        tags.append(_label(words, own[:, pair], [names[column] for column in pair]))
-    return tags
+    tagged = []
+    for start in range(0, len(split), SENTENCES_AT_ONCE):
+        batch = split[start : start + SENTENCES_AT_ONCE]
+        tags = iter(_tag(batch, detector, candidates))
+        tagged += [list(islice(tags, len(words))) for words in batch]
+    return tagged
