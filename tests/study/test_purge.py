@@ -29,7 +29,7 @@ def test_no_name_survives_and_the_results_are_kept_from_a_later_run(chain, shitl
     shitlib("purge", "--yes")
     assert not telling(STUDY)
     left = {path.name for path in STUDY.iterdir() if not path.name.startswith(".")}
-    assert left == {"model", "results", "study.toml", "blacklist.txt", "PURGED.txt"}
+    assert left == {"model", "results", "figures", "report.html", "study.toml", "blacklist.txt", "PURGED.txt"}
     kept = contents(STUDY)
     for command in (["run"], ["run", "--corpus", "police.txt"], ["lab"]):
         assert "was purged" in shitlib(*command, status=1)

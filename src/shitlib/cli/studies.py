@@ -3,7 +3,7 @@
 import os
 import sys
 from argparse import Namespace
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from shitlib.study.layout import Study
 
 OPTIONS = ("corpus", "source", "contact", "since", "until", "from_folder", "research", "minutes")
 RESULTS = {
-    "report.html": "the report",
+    "report.html": "the study as a paper",
     "generated.csv": "generated headlines",
     "model": "the trained model",
     "figures": "figures and tables",
@@ -35,12 +35,16 @@ def changes(arguments: Namespace) -> dict[str, Any]:
     return settings.check(given)
 
 
+def _chosen(arguments: Namespace) -> tuple[Study, dict[str, Any]]:
+    wanted = changes(arguments)
+    folder = layout.sample_study().folder if arguments.sample else arguments.study
+    return settings.choose_study(folder, wanted, layout.latest()), wanted
+
+
 def _prepared(arguments: Namespace) -> Study:
     from shitlib.study import runner
 
-    wanted = changes(arguments)
-    folder = layout.sample_study().folder if arguments.sample else arguments.study
-    study = settings.choose_study(folder, wanted, layout.latest())
+    study, wanted = _chosen(arguments)
     now = runner.prepare(study, wanted)
     layout.mark_latest(study)
     inputs = ", ".join([*map(shown, now.corpus), *now.source]) or "the invented sample"
@@ -48,11 +52,41 @@ def _prepared(arguments: Namespace) -> Study:
     return study
 
 
-def run(arguments: Namespace) -> None:
-    from shitlib.study import runner
+def _verify(arguments: Namespace) -> None:
+    from shitlib.study import verify
 
+    study, wanted = _chosen(arguments)
+    if study.settings_file.is_file() and settings.load(study, wanted) != settings.load(study):
+        raise ShitlibError("--verify redoes the last run as it was; apply new settings without it first.")
+    print(f"Redoing {shown(study.folder)} from its records", flush=True)
+    counts: Counter[str] = Counter()
+    for redone in verify.verify(study):
+        lines = (f"  {verdict:<9}{name}" for name, verdict in redone.verdicts.items())
+        heading = redone.step + (f" ({'; '.join(redone.remarks)})" if redone.remarks else "")
+        print(heading, *lines, sep="\n", flush=True)
+        counts.update(redone.verdicts.values())
+    given = counts.pop(verify.GIVEN, 0)
+    if wrong := counts.total() - counts[verify.SAME]:
+        copy = shown(verify.scratch_of(study).folder)
+        raise ShitlibError(
+            f"{wrong:,} of {counts.total():,} files do not agree; the second run is in {copy}."
+        )
+    print(
+        f"All {counts.total():,} files agree in every byte."
+        + f" {given} more were taken as given." * bool(given)
+    )
+
+
+def run(arguments: Namespace) -> None:
+    from shitlib.study import paper, runner
+
+    if arguments.verify:
+        return _verify(arguments)
     study = _prepared(arguments)
-    runner.run(study, layout.LAST_COMPANION if arguments.all else layout.LAST_OF_CHAIN, arguments.force)
+    final = layout.LAST_COMPANION if arguments.all else layout.LAST_OF_CHAIN
+    runner.run(study, final, arguments.force)
+    with study.lock():
+        paper.write(study, final)
     last = records.results(study).get("11_generate", {})
     if headlines := last.get("notes", {}).get("headlines"):
         practice = " The model learnt from the invented sample." if last["sample"] else ""

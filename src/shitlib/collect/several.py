@@ -53,24 +53,33 @@ def scrape_all(
     since: date | str | None = None,
     until: date | str | None = None,
     from_folder: str | Path | None = None,
+    *,
+    offline: bool = False,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """All rows, and a line for each source. A feed that fails keeps its earlier rows and stops nothing.
 
     An archive that fails would leave the corpus short, so it is an error once all have had their turn.
+    `offline`, the rows are those of the replies already stored in `folder`.
     """
     tables, lines, errors = [], [], []
     any_archive = any(source.selectors for source in sources)
+
+    def stored(source: Source) -> pd.DataFrame:
+        return scraping.within(scraping.stored(source, folder), day(since), day(until, end=True))
+
     for source in {source.label + source.home: source for source in sources}.values():
         table, problem = complete(pd.DataFrame({"headline": []})), ""
         saved = from_folder if source.selectors or not any_archive else None
         try:
-            table = scraping.scrape(source, folder, contact, since, until, saved)
+            table = (
+                stored(source) if offline else scraping.scrape(source, folder, contact, since, until, saved)
+            )
         except ShitlibError as error:
             problem = str(error)
             errors.append((source, error))
             if not source.selectors:
                 with suppress(ShitlibError):
-                    table = scraping.within(scraping.stored(source, folder), day(since), day(until, end=True))
+                    table = stored(source)
         tables.append(table)
         credit = source.attribution(map(int, table["published"].dt.year.dropna().unique()))
         lines.append([source.name, len(table), int(table["may_train"].sum()), problem, credit])

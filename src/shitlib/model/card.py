@@ -26,6 +26,10 @@ def card(model: Shitifier, credits: Sequence[str], bits_per_char: float, invente
         f"A transformer of {plan.layers} layers and width {plan.width}, mixed with n-gram counts and trained "
         f"from scratch on {facts['rows']:,} {origin}. It then needed {bits_per_char:.2f} bits per character "
         f"on held-out headlines.{tuned}",
+        "## Using it",
+        "    shitlib generate --model FOLDER -n 5",
+        "It needs nothing but this folder, and loading it runs no code. It is for play and study: what it "
+        "writes never happened, and must not pass for news or be tied to a real person.",
         "## Credit and terms",
         "\n".join(f"    {' '.join(credit.split())}" for credit in credits) or "None were recorded.",
         "## What the guard cannot hide",

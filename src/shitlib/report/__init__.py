@@ -1,34 +1,41 @@
-"""One page with a study's results, built from what its steps published and never from their rows."""
+"""A study as a paper, built from what its steps published and never from their rows."""
 
-import base64
-from collections.abc import Mapping
+import re
 from pathlib import Path
-from typing import Any
 
-import pandas as pd
-from jinja2 import Environment
+from jinja2 import ChainableUndefined, Environment, FileSystemLoader
+from markupsafe import Markup, escape
 
-TEMPLATE = Path(__file__).with_name("report.html")
-TABLE_ROWS = 25
+from shitlib.report import summary
+from shitlib.report.exhibits import Exhibits
+from shitlib.report.summary import Origin, Results
 
-Results = Mapping[str, Mapping[str, Any]]
+__all__ = ["Origin", "Results", "render"]
 
 
 def credits(results: Results) -> list[str]:
-    """Each source's required credit and terms. The scrape's line, with the years it found, comes first."""
-    noted = (results.get(step, {}).get("notes", {}).get("credits", []) for step in ("02_scrape", "01_rights"))
-    return list(dict.fromkeys(credit for lines in noted for credit in lines))
+    from shitlib.study import records
+
+    return records.credits(lambda step: summary.notes(results, step))
 
 
-def render(results: Results, folder: Path, limits: tuple[str, ...]) -> str:
+def _prose(markdown: str) -> Markup:
+    """Bold and code are all the markup that a finding may have, so it can neither link nor load anything."""
+    text = re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(summary.bare(markdown))))
+    return Markup(re.sub(r"\*\*([^*]+)\*\*", r"<strong>\1</strong>", text))
+
+
+def render(results: Results, folder: Path, origin: Origin) -> str:
     """Self-contained HTML. The files that `results` names lie under `folder`."""
-
-    def image(file: str) -> str:
-        return base64.b64encode((folder / file).read_bytes()).decode()
-
-    def table(file: str) -> pd.DataFrame:
-        return pd.read_csv(folder / file, dtype=str, keep_default_na=False, encoding="utf-8-sig")
-
-    page = Environment(autoescape=True, trim_blocks=True).from_string(TEMPLATE.read_text("utf-8"))
-    helpers = {"image": image, "table": table, "shown": TABLE_ROWS}
-    return page.render(results=results, credits=credits(results), limits=limits, **helpers)
+    pages = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=ChainableUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters |= {"prose": _prose, "number": summary.number}
+    exhibits = Exhibits(results, folder)
+    return pages.get_template("paper.html").render(
+        results=results, folder=folder, origin=origin, summary=summary, exhibits=exhibits, see=exhibits.see
+    )

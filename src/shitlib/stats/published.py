@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 WORDS = 2_379_962
+WORD_COVERAGE = 5_000, 0.9  # so many words cover that share of the text
 FUNNEL = {
     "read": 115_794,
     "without empty texts": 115_292,

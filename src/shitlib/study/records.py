@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +15,15 @@ from shitlib.study.layout import PACKAGE, TEMPLATES, Study
 FORMAT = 1
 # The runner puts the fingerprint of the notebook it executes in this variable.
 NOTEBOOK_VARIABLE = "SHITLIB_NOTEBOOK"
+# While a study is redone in a scratch folder, this one names the study itself.
+ORIGINAL_VARIABLE = "SHITLIB_ORIGINAL"
 
 
 def digest_of(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()
 
 
-def _files(folder: Path) -> list[Path]:
+def files_in(folder: Path) -> list[Path]:
     found = (path for path in folder.rglob("*") if path.is_file() and not path.name.startswith("."))
     return sorted(path for path in found if "__pycache__" not in path.parts)
 
@@ -29,7 +31,7 @@ def _files(folder: Path) -> list[Path]:
 def fingerprint(path: Path) -> str | None:
     """The hash of a file or of a folder's files. Absence counts too: a file may appear later."""
     if path.is_dir():
-        return digest_of([(file.relative_to(path).as_posix(), store.digest(file)) for file in _files(path)])
+        return digest_of([(file.relative_to(path).as_posix(), store.digest(file)) for file in files_in(path)])
     return store.digest(path) if path.is_file() else None
 
 
@@ -46,7 +48,7 @@ def loaded_code() -> dict[str, str | None]:
 
 
 def library_versions() -> dict[str, str]:
-    names = ("shitlib", "numpy", "pandas", "pyarrow", "numba", "torch", "tokenizers")
+    names = ("shitlib", "numpy", "pandas", "pyarrow", "numba", "matplotlib", "torch", "tokenizers")
     return {name: str(sys.modules[name].__version__) for name in names if name in sys.modules}
 
 
@@ -58,9 +60,15 @@ def read(study: Study, step: str) -> dict[str, Any] | None:
 
 
 def results(study: Study) -> dict[str, dict[str, Any]]:
-    """What each finished step made public: `sample`, `notes`, `funnel`, `figures` and `tables`."""
+    """What each finished step made public: `sample`, `notes`, `funnel`, `figures`, `tables`, `finding`."""
     files = sorted((study.folder / "results").glob("[0-9][0-9]_*.json"))
     return {file.stem: store.read_record(file, FORMAT) for file in files}
+
+
+def credits(notes: Callable[[str], Mapping[str, Any]]) -> list[str]:
+    """Each source's credit and terms. The scrape's lines come first: they have the years that it found."""
+    noted = (notes(step).get("credits", []) for step in ("02_scrape", "01_rights"))
+    return list(dict.fromkeys(credit for lines in noted for credit in lines))
 
 
 def first_changed(base: Path, hashes: Mapping[str, str | None]) -> str | None:

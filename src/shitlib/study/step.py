@@ -59,6 +59,7 @@ class Step:
         self._parents: dict[str, str | None] = {}
         self._wrote: set[Path] = set()
         self._results: dict[str, Any] = {"notes": {}, "funnel": [], "figures": {}, "tables": {}}
+        self._original = os.environ.get(records.ORIGINAL_VARIABLE)
         self._notebook = os.environ.get(records.NOTEBOOK_VARIABLE)
         self._plain_ids = pd.Index([])
 
@@ -83,6 +84,17 @@ class Step:
         real = any(getattr(self._values, name) for name in self._used & {"sightings", "fine_tune"})
         return self.is_sample and not real
 
+    @property
+    def verifying(self) -> bool:
+        """Whether `shitlib run --verify` is redoing this step, which must then stay off the network."""
+        return bool(self._original)
+
+    def recorded(self, name: str) -> Any:
+        """While verifying, what this step noted the first time, such as a plan that the clock chose."""
+        if not self._original:
+            return None
+        return records.results(Study(Path(self._original)))[self.name]["notes"].get(name)
+
     def read(self, path: str | Path) -> Path:
         """Track a file or folder as an input."""
         path = Path(path).absolute()
@@ -102,6 +114,11 @@ class Step:
 
     def private(self, name: str) -> Path:
         return self._output(self.study.private(self.name) / name)
+
+    def cache(self, name: str) -> Path:
+        """A private file that only saves time, and so is no part of the record."""
+        self.study.private(self.name).mkdir(parents=True, exist_ok=True)
+        return self.study.private(self.name) / name
 
     def public(self, name: str) -> Path:
         """A file that outlives a purge and may be passed on."""
@@ -186,6 +203,15 @@ class Step:
             raise ShitlibError("The study's corpus files and sources hold no headlines.")
         return table
 
+    def sightings(self) -> pd.DataFrame:
+        """The rows of the `sightings` files, else of the feeds that the study has polled; perhaps none."""
+        from shitlib import corpus
+
+        tables = [corpus.read(self.read(path)) for path in self.settings.sightings]
+        if not tables and self.settings.source and "fetched_at" in (scraped := self.rows("02_scrape")):
+            tables = [scraped.dropna(subset="fetched_at")]
+        return rows.combine(tables) if tables else pd.DataFrame()
+
     def _remember_inputs(self) -> None:
         """Later notebooks must know that the rows are real, even if they are not told again."""
         inputs = {name: value for name, value in self._given.items() if name in ("corpus", "source")}
@@ -211,10 +237,11 @@ class Step:
         return path
 
     def figure(self, name: str, figure: "Figure", caption: str) -> None:
-        """Publish and show a figure. It must hold aggregates only."""
+        """Show a figure, and publish it as PNG, SVG and PDF. It must hold aggregates only."""
+        from shitlib.plots import export
+
         path = self._exhibit("figures", name, "png", caption=caption)
-        with store.atomic(path) as scratch:
-            figure.savefig(scratch, metadata={"Software": None})
+        self._wrote.update(export.save(figure, path.with_suffix("")))
         image = {"image/png": base64.b64encode(path.read_bytes()).decode(), "text/plain": f"Figure: {name}"}
         session.show(image, raw=True, metadata={"image/png": {"alt": caption}})
         session.say(f"*{caption}*")
@@ -250,6 +277,15 @@ class Step:
 
     def say(self, markdown: str) -> None:
         session.say(markdown)
+
+    def conclude(self, markdown: str) -> None:
+        """Show the step's finding and publish it for the report. It must quote no row."""
+        self._results["finding"] = markdown
+        session.say(markdown)
+
+    def credits(self) -> list[str]:
+        """The credit and terms that the study's sources require."""
+        return records.credits(self.notes)
 
     def remember(self, **changes: Any) -> None:
         """Write settings to study.toml, for later runs."""
