@@ -47,6 +47,8 @@ dependencies:
   # Mining: 7z dumps, and parts on a cluster
   - distributed=2026.8.0
   - py7zr=1.1.2
+  # The corrector
+  - lightgbm=4.7.0
   # Tests and checks
   - hypothesis=6.170.1
   - mypy=1.20.0
