@@ -1,9 +1,10 @@
 """Pairs of a faulty sentence and its correction: mined, read, screened, made up and exported."""
 
-from shitlib.corrections import m2
+from shitlib.corrections import confusions, edits, m2, noise, traps
 from shitlib.corrections.exporting import export
 from shitlib.corrections.judging import KINDS, REASONS
 from shitlib.corrections.mining import BrokenDump, mine, sift
+from shitlib.corrections.noise import Noise
 from shitlib.corrections.parts import mine_parts, stream_training
 from shitlib.corrections.reading import read_pairs, read_sentences, stream_pairs, stream_sentences
 from shitlib.corrections.screening import Decontaminated, decontaminate, filter_machine
@@ -13,16 +14,21 @@ __all__ = [
     "REASONS",
     "BrokenDump",
     "Decontaminated",
+    "Noise",
+    "confusions",
     "decontaminate",
+    "edits",
     "export",
     "filter_machine",
     "m2",
     "mine",
     "mine_parts",
+    "noise",
     "read_pairs",
     "read_sentences",
     "sift",
     "stream_pairs",
     "stream_sentences",
     "stream_training",
+    "traps",
 ]

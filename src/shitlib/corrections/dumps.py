@@ -65,7 +65,7 @@ def revisions(path: Path, advance: Callable[[int], object] | None = None) -> Ite
                 page, holder = _page(parent, site), parent
             yield _revision(element, page)
         # What has been read goes at once; the element itself may still be needed by the parser.
-        element.clear()
+        element.clear(keep_tail=True)
         previous = element.getprevious()
         if previous is not None and (not len(previous) and previous.text is None):
             parent.remove(previous)

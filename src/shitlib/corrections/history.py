@@ -4,11 +4,13 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from shitlib.corrections import comparing, judging
 from shitlib.corrections.dumps import Page, Revision
 
 WINDOW = 100  # revisions within which a revert is recognised
+MOST_CHANGES = 2_000  # sentences looked at in one revision
 _REMEMBERED = 100_000  # pairs of one page
 _REVERT = re.compile(
     r"revert|\brvv?\b|\bundid\b|\bundo\b|rollback|rolled back|vandal|rückgängig|zurückgesetzt|"
@@ -76,7 +78,7 @@ class History:
         self._tally["reverts" if is_revert else "compared"] += 1
         edit = judging.Edit(self.page.site.language, revision.comment, text)
         changes = []
-        for old, new in comparing.changes(self._lines, lines):
+        for old, new in islice(comparing.changes(self._lines, lines), MOST_CHANGES):
             # Someone may undo a change by hand, amid other edits.
             if undone := self._pending.get((new.text, old.text)):
                 undone.verdict = "reverted"

@@ -8,7 +8,7 @@ from rapidfuzz.distance import Levenshtein
 
 from shitlib.corrections import sentences, spelling, vocabulary
 from shitlib.corrections.comparing import Sentence
-from shitlib.corrections.spelling import NEUTRAL, Spot
+from shitlib.corrections.spelling import NEUTRAL, OPENING, VERB, Spot
 from shitlib.corrections.vocabulary import Vocabulary
 
 KINDS = ("spelling", "grammar", "case", "spacing", "punctuation")
@@ -45,6 +45,11 @@ _ANNOUNCED = re.compile(
 _OPENER = re.compile(r'[:„«»]| "$')
 _SECTION = re.compile(r"/\*.{0,300}?\*/")
 _DECORATION = re.compile(r"""[\s"'„“”‚‘’«»‹›\-–—.…:;!?()]""")
+# The words with which a German clause opens that needs its comma.
+_CLAUSE = re.compile(
+    r"d(?:e[mnr]n?|ie|ass?|a|amit)|welche[mnrs]?|w(?:eil|enn|as|o)|ob(?:wohl)?|um|aber|sondern|"
+    r"aus|bei|mit|von|in|an|auf|für"
+)
 _MISPLACED = re.compile(r" [,.;:!?)](?![.)\-])|\( |,$")
 _SMALL_WORDS = re.compile(r"d(?:e[mnrs]|ie|as)|eine?[mnrs]?|zu|sich|es|ist|sind|wird|the|an?|to|of|is|be")
 
@@ -78,8 +83,11 @@ def judge(old: Sentence, new: Sentence, edit: Edit) -> str:
         return "no sentence"
 
     verdicts = list(_verdicts(was, now, known, edit))
-    # A list item may begin with a small letter.
-    verdicts = [("case" if whole else NEUTRAL) if verdict == "opening" else verdict for verdict in verdicts]
+    settled = {
+        OPENING: "case" if whole and not new.fragment else NEUTRAL,  # a list item may begin either way
+        VERB: "wording" if "grammar" in verdicts else "grammar",  # with its subject, it changes the meaning
+    }
+    verdicts = [settled.get(verdict, verdict) for verdict in verdicts]
     if len(verdicts) - verdicts.count("punctuation") > min(MOST_CHANGES, max(2, len(words) // 2)):
         verdicts.append("wording")
     ranking = (*(reason for reason in REASONS if reason != NEUTRAL), *KINDS)
@@ -133,9 +141,8 @@ def _verdicts(was: list[str], now: list[str], known: Vocabulary | None, edit: Ed
         if not gone or not come:
             marks = "".join(old_gaps[left.start : left.stop + 1]), "".join(new_gaps[at : right.stop + 1])
             same = marks[0].replace(" ", "") == marks[1].replace(" ", "")
-            yield (
-                _omission(gone, come, new[max(at - 1, 0) : right.stop + 1], announced) if same else "wording"
-            )
+            around = new[max(at - 1, 0) : right.stop + 1]
+            yield _omission(gone, come, around, announced and at > 0) if same else "wording"
             bridged = True
             continue
         gap = new_gaps[at]
@@ -153,7 +160,7 @@ def _verdicts(was: list[str], now: list[str], known: Vocabulary | None, edit: Ed
             yield _joining(gone, come, "".join(inner), spot, known)
         elif gone[0].lower() == come[0].lower():
             verdict = spelling.case(gone[0], come[0], spot, known)
-            yield NEUTRAL if verdict == "opening" and at else verdict
+            yield NEUTRAL if verdict == OPENING and at else verdict
         else:
             yield spelling.replacement(gone[0], come[0], spot, known)
     if was[-1] != now[-1] and not bridged:
@@ -179,7 +186,13 @@ def _joining(gone: list[str], come: list[str], between: str, spot: Spot, known: 
         return "names"
     if between.strip():
         return NEUTRAL if set(between) <= set("-./ ") else "wording"
-    return "spacing" if known and all(spelling.is_word(word, known) for word in come) else "unverified"
+    if not known or not all(spelling.is_word(word, known) for word in come):
+        return "unverified"
+    if len(gone) > 1 or not gone[0][1:].islower() or not spelling.is_word(gone[0], known):
+        return "spacing"
+    # A word that can be read as one was rightly cut only if a very common word had stuck to it.
+    stuck = max(known.word(word).zipf for word in come) >= 6 and not known.word(gone[0]).listed
+    return "spacing" if stuck or come[0].lower() in ("zu", "gar", "wie", "vor") else NEUTRAL
 
 
 def _gap(old: str, new: str, left: str, right: str, known: Vocabulary | None) -> str:
@@ -195,6 +208,8 @@ def _gap(old: str, new: str, left: str, right: str, known: Vocabulary | None) ->
     if not (left and right and known):
         return NEUTRAL
     if bare.replace(",", "") == tidy.replace(",", ""):
+        if known.language == "de" and "," not in tidy and _CLAUSE.fullmatch(right):
+            return "unverified"
         return "punctuation" if spelling.is_word(left, known) or spelling.is_word(right, known) else NEUTRAL
     # German couples the parts of a compound noun.
     coupled = (

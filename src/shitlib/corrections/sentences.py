@@ -10,7 +10,7 @@ _ABBREVIATED = """
     sog st std str tel ugs urspr usw vgl vs zb zit zt zw zzgl jan feb apr aug sep sept okt nov dez approx
     cf co corp gen inc ltd no vol"""
 ABBREVIATIONS = frozenset(_ABBREVIATED.split())
-_END = re.compile(r"""[.!?…][.!?…"'“”‘’«»)\]]*+ (?=["'„“‚‘«»(\[]?[^\W\d_a-zäöüß]|\d|[\ue000-\ue002])""")
+_END = re.compile(r"""[.!?…][.!?…"'“”‘’«»)\]]{0,8}+ (?=["'„“‚‘«»(\[]?[^\W\d_a-zäöüß]|\d|[\ue000-\ue002])""")
 _LAST_WORD = re.compile(r"\w*$")
 _ROMAN = re.compile(r"[IVX]+")
 _CLOSED = re.compile(r"""[.!?…]["'“”‘’«»)]*$""")

@@ -1,6 +1,6 @@
 """Whether one word is the correction of another.
 
-Each function answers with a kind of correction, with a reason against the pair, or with `NEUTRAL`.
+Each function answers with a kind of correction, a reason against the pair, or `NEUTRAL`.
 """
 
 import re
@@ -13,6 +13,8 @@ from rapidfuzz.distance import OSA
 from shitlib.corrections.vocabulary import Vocabulary
 
 NEUTRAL = "taste"
+# Whether these two are corrections depends on the rest of the sentence.
+OPENING, VERB = "opening", "verb"
 LONGEST = 60  # letters
 
 
@@ -22,9 +24,12 @@ def _sets(listing: str) -> list[frozenset[str]]:
 
 # Forms of which grammar demands one, and words that sound alike although no rule says so.
 _AGREEING = _sets(
-    "der die das dem den des, ist sind, war waren, hat haben, wird werden, kann können, muss müssen, im in, "
-    "am an, zum zur zu, vom von, beim bei, ihm ihn, mir mich, dir dich, dessen deren, "
-    "a an, is are, was were, has have, does do, this these, who whom"
+    "der die das dem den des, im in, am an, zum zur zu, vom von, beim bei, ihm ihn, mir mich, dir dich, "
+    "dessen deren, a an, this these, who whom"
+)
+_VERBS = _sets(
+    "ist sind, war waren, hat haben, wird werden, kann können, muss müssen, "
+    "is are, was were, has have, does do"
 )
 _CONFUSED = _sets(
     "wie als, its it's, their there they're, your you're, whose who's, then than, to too, of off, "
@@ -74,7 +79,7 @@ def is_name(word: str, spot: Spot, known: Vocabulary | None) -> bool:
     entry = known.word(word)
     if spot.before and (last := spot.before[-1])[0].isupper():
         neighbour = known.word(last)
-        after_name = neighbour.is_name and not neighbour.is_noun
+        after_name = neighbour.is_name and not neighbour.is_noun and neighbour.zipf < 5.5  # unlike `Der`
         if _TITLES.fullmatch(last) or (after_name and (entry.is_name or not entry.is_noun)):
             return True
     if entry.is_noun or (spot.opens and entry.small):
@@ -106,7 +111,7 @@ def case(old: str, new: str, spot: Spot, known: Vocabulary | None) -> str:
     if old.isupper() or not new[1:].islower():
         return "names"
     if spot.opens:
-        return "opening" if old[0].islower() else "case" if new[0].isupper() else NEUTRAL
+        return OPENING if old[0].islower() else "case" if new[0].isupper() else NEUTRAL
     if known is None or not is_word(new, known):
         return "names" if new[0].isupper() else "unverified"
     if is_name(new, spot, known):
@@ -117,6 +122,8 @@ def case(old: str, new: str, spot: Spot, known: Vocabulary | None) -> str:
     if new[0].islower():
         return "case" if entry.small or not entry.listed else "unverified"
     nominal = any(_NOMINAL.fullmatch(word.lower()) for word in spot.before[-2:])
+    if entry.small and not nominal and len(spot.before) > 1 and spot.before[-1][0].isupper():
+        return "unverified"  # straight after a noun, the verb is the likelier reading
     return (
         "case"
         if entry.capital or entry.is_noun or nominal or not entry.listed or old[0].isupper()
@@ -132,10 +139,9 @@ def replacement(old: str, new: str, spot: Spot, known: Vocabulary | None) -> str
     if _NUMERAL.fullmatch(one) and _NUMERAL.fullmatch(other):
         return "numbers"
     if known and known.language in ("de", "en") and old[0].isupper() == new[0].isupper():
-        if any(one in forms and other in forms for forms in _AGREEING):
-            return "grammar"
-        if any(one in forms and other in forms for forms in _CONFUSED):
-            return "spelling"
+        for verdict, sets in (("grammar", _AGREEING), (VERB, _VERBS), ("spelling", _CONFUSED)):
+            if any({one, other} <= forms for forms in sets):
+                return verdict
     was_name = known and new[0].isupper() and known.word(old).is_name and is_name(old, spot, known)
     if was_name or is_name(new, spot, known):
         return "names"
@@ -230,5 +236,5 @@ def _inflection(old: str, new: str, spot: Spot, known: Vocabulary) -> str:
             return "grammar"
     stems = {_CONJUGATED.sub("", one), _CONJUGATED.sub("", other)}
     if len(stems) == 1 and not spot.opens and _CONJUGATED.search(one) and _CONJUGATED.search(other):
-        return "grammar"
+        return VERB
     return "grammar" if spot.announced else "wording"

@@ -23,6 +23,7 @@ LANGUAGES = frozenset(
 PACKAGES = ("simplemma", "wordfreq", "HanTa")
 _NAME, _COMMON_NOUN = 1, 2
 _LEMMA_BITS = 24
+_MISTAGGED = 2.5  # nats by which the name must be likelier
 
 
 class Word(NamedTuple):
@@ -113,5 +114,7 @@ def _tagged() -> tuple[set[str], set[str]]:
     from HanTa.HanoverTagger import HanoverTagger
 
     tagger = HanoverTagger("morphmodel_ger.pgz")
-    stems = {tagger.int2tag[tag]: set(found) for tag, found in tagger.LP_m_t.items()}
-    return stems["NE"], stems["NN"] | stems["NN_VAR"]
+    chances = {tagger.int2tag[tag]: found for tag, found in tagger.LP_m_t.items()}  # log P(stem | tag)
+    names, nouns = chances["NE"], {**chances["NN_VAR"], **chances["NN"]}
+    # Well-known names have been mistagged as nouns now and then.
+    return set(names), {stem for stem, chance in nouns.items() if chance > names.get(stem, -99) - _MISTAGGED}
