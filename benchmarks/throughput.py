@@ -8,14 +8,16 @@ import torch
 from measure import real_data, seconds
 
 from shitlib import model
-from shitlib.model.plan import weights
+from shitlib.model.plan import subwords, weights
+from shitlib.transformer import has_bfloat16
 
 STEPS = 100
 ROUNDS = 3
 
 
 def peak() -> float:
-    left, right = torch.randn(2, 1024, 1024)
+    """In the precision that training uses here."""
+    left, right = torch.randn(2, 1024, 1024).to(torch.bfloat16 if has_bfloat16("cpu") else torch.float32)
     return 2 * 1024**3 / seconds(lambda: left @ right, repeats=20)
 
 
@@ -45,7 +47,7 @@ def main() -> None:
             [tokens_per_second(table, threads, layers, width) for threads in (1, 2)] for _ in range(ROUNDS)
         ]
         one, two = pd.DataFrame(rounds).median()
-        useful = 6 * weights(layers, width, model.plan.SUBWORDS) * one
+        useful = 6 * weights(layers, width, subwords(lines)) * one
         print(
             f"{layers} x {width}: {one:,.0f} tokens/s on one thread ({useful / most:.0%} of the peak in the "
             f"weights' products alone), {two:,.0f} on two: {two / one:.2f} times"

@@ -14,7 +14,8 @@ from transformers import GPT2Config, GPT2LMHeadModel, NanoChatConfig, NanoChatFo
 
 from shitlib.model import examples
 from shitlib.model.tokeniser import END, HEADLINE, Tokeniser
-from shitlib.transformer import Muon
+from shitlib.transformer import Muon, has_bfloat16
+from shitlib.transformer.hardware import precision
 
 CONTEXT = 64
 VOCABULARY = 2048
@@ -25,16 +26,19 @@ class Recipe(NamedTuple):
     layers: int
     width: int
     rate: float
+    bfloat16: bool = False
 
 
 SWEEP = [
     *(Recipe("GPT-2", *r) for r in [(2, 96, 0.003), (2, 96, 0.008), (2, 64, 0.008), (3, 128, 0.003)]),
     *(Recipe("NanoChat", *r) for r in [(2, 96, 0.01), (2, 96, 0.02), (2, 64, 0.02), (3, 128, 0.02)]),
 ]
+# Where the processor multiplies in 16 bits the peers do so too, with the attention that is fastest then.
+SWEEP = [recipe._replace(bfloat16=has_bfloat16("cpu")) for recipe in SWEEP]
 
 
 class FullMuon(Muon):
-    """NanoChat's settings, but in float32: its own bfloat16 would cripple it on this CPU."""
+    """NanoChat's settings, but in bfloat16 only where that does not cripple it."""
 
     MOMENTUM = 0.95
     ROUNDS = 5
@@ -43,6 +47,7 @@ class FullMuon(Muon):
 def build(peer: str, layers: int, width: int, vocabulary: int = VOCABULARY) -> PreTrainedModel:
     heads = width // 32
     shared = {"vocab_size": vocabulary, "bos_token_id": HEADLINE, "eos_token_id": END, "pad_token_id": END}
+    shared["attn_implementation"] = "eager" if has_bfloat16("cpu") else "sdpa"
     if peer == "GPT-2":
         plain = {"resid_pdrop": 0, "embd_pdrop": 0, "attn_pdrop": 0, "activation_function": "gelu"}
         size = {"n_positions": 256, "n_embd": width, "n_layer": layers, "n_head": heads}
@@ -88,12 +93,14 @@ def score(recipe: Recipe, seconds: float, train: Sequence[str], test: Sequence[s
             break
         scale = min(1, left / 0.7, step / 30)
         network.zero_grad()
-        (_nats(network, shard) / (16 * CONTEXT)).backward()
+        with precision("cpu", recipe.bfloat16):
+            loss = _nats(network, shard) / (16 * CONTEXT)
+        loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         for group in adam.param_groups:
             group["lr"] = group["peak"] * scale
         adam.step()
-        with torch.no_grad():
+        with torch.no_grad(), precision("cpu", recipe.bfloat16):
             for rule in matrices:
                 rule.update(rule.weight.grad, step, scale)
     posed = [(examples.ask_headline(), [*tokens, END]) for tokens in tokeniser.encode(test)]

@@ -42,6 +42,14 @@ def test_headlines_take_up_a_long_text(shitifier):
     assert headlines.str.contains("|".join(keywords(post))).all()
 
 
+def test_a_foreign_text_is_not_copied_in_runs(shitifier):
+    post = "Der rot-rote Senat plant die Einführung einer Datei, in der er sechzehn Merkmale speichert."
+    runs = [" ".join(post.split()[first : first + 4]) for first in range(len(post.split()) - 3)]
+    headlines = shitifier.generate(20, about=post, seed=0)["headline"]
+    assert len(headlines) == 20
+    assert sum(any(run in line for run in runs) for line in headlines) <= 2
+
+
 def test_a_category_steers_and_an_unknown_one_is_an_error(shitifier, releases):
     def words(lines):
         return set(" ".join(lines).split())

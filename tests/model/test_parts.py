@@ -1,19 +1,21 @@
-from collections import Counter
-
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from torch.nn import functional as F
 
 from shitlib.model import examples
 from shitlib.model.baselines import STOP, KneserNey
 from shitlib.model.counts import ORDERS, Counts
-from shitlib.model.decoding import Sampler
+from shitlib.model.decoding import Decoder
 from shitlib.model.guard import NEAR_COPY, Guard
 from shitlib.model.keywords import keywords
+from shitlib.model.sampling import Sampler
 from shitlib.model.tokeniser import END, HEADLINE, MARKS, Tokeniser
+from shitlib.model.tree import ROOT, Tree
+from shitlib.transformer import Dropout
+from shitlib.transformer.hardware import precision
 
 TEXTS = ["Gans stoppt Verkehr", "Größere Gans stoppt Bus", "Bus stoppt für Gans"] * 5
 SUBWORDS, CHARACTERS = Tokeniser.train(TEXTS, 300), Tokeniser.train(TEXTS, 300, characters=True)
@@ -86,7 +88,7 @@ def test_the_mixture_is_a_distribution_and_the_gate_learns_from_the_same(shitifi
     prompt = examples.ask_headline(shitifier.tokeniser.size, asked)
     everything = range(len(shitifier.network.head))
     (scored,) = shitifier.decoder.answer([prompt], [answer], watch=everything)
-    assert torch.allclose(scored.watched.sum(1), torch.ones(len(answer)), atol=1e-4)
+    assert scored.watched.sum(1) == pytest.approx(1, abs=1e-4)
     lessons = shitifier.decoder.lessons([prompt], [answer])
     mixed = [(shitifier.mixer.gate(*lesson[:2]) * lesson.chances).sum().item() for lesson in lessons]
     assert -np.log2(mixed) == pytest.approx(scored.bits, abs=1e-3)
@@ -98,7 +100,10 @@ def test_counts_forget_a_context_that_was_seen_once():
     def find(*recent):
         return counts.find(np.array([[*recent, *[0] * max(ORDERS)]]), np.array([HEADLINE]))
 
-    assert counts.chances(find(10, HEADLINE), np.array([11])) == pytest.approx(np.full((1, len(ORDERS)), 0.5))
+    network = np.zeros((1, 20), np.float32)
+    network[0, 11:14] = 0.09, 0.01, 0.9
+    (chances,) = counts.consult(find(10, HEADLINE), network).chances(np.array([0]), np.array([11]))
+    assert chances == pytest.approx([0.5] * len(ORDERS) + [0.75] * len(ORDERS), abs=1e-4)
     assert not find(11, 10, HEADLINE).any()
 
 
@@ -112,11 +117,66 @@ def test_counts_forget_a_context_that_was_seen_once():
     ],
 )
 def test_sampling_follows_temperature_and_top_p(temperature, top_p, expected):
-    none = torch.zeros(4, dtype=torch.bool)
-    sampler = Sampler(torch.Generator().manual_seed(0), 1, none, ~none, temperature, top_p)
-    chances = torch.tensor([0.15, 0.5, 0.05, 0.3]).expand(20_000, -1)
-    drawn = Counter(sampler.draw(chances, torch.zeros(20_000, dtype=torch.bool)).tolist())
-    assert [drawn[token] / 20_000 for token in range(4)] == pytest.approx(expected, abs=0.012)
+    assert drawn_shares([0.15, 0.5, 0.05, 0.3], temperature, top_p) == pytest.approx(expected, abs=0.002)
+
+
+@given(st.lists(st.integers(0, 1000), min_size=2, max_size=40, unique=True), st.floats(0.01, 0.99))
+def test_top_p_keeps_what_a_sort_would_keep(weights, top_p):
+    chances = np.array(weights) / sum(weights)
+    likelier = np.array([chances[chances > chance].sum() for chance in chances])
+    assume(np.abs(likelier - top_p).min() > 1e-4)
+    kept = chances * (likelier < top_p)
+    assert drawn_shares(chances, 1, top_p) == pytest.approx(kept / kept.sum(), abs=0.002)
+
+
+def drawn_shares(chances, temperature, top_p, draws=1000):
+    every = torch.ones(len(chances))
+    sampler = Sampler(np.random.default_rng(0), 1, every, every, temperature, top_p)
+    rows, dice = np.zeros(draws, np.int64), (np.arange(draws) + 0.5) / draws
+    drawn = sampler.draw(torch.tensor(np.array([chances], np.float32)), torch.tensor([False]), rows, dice)
+    return np.bincount(drawn, minlength=len(chances)) / draws
+
+
+def test_drawn_answers_have_the_score_that_scoring_gives_them_on_any_threads(shitifier):
+    prompts = [examples.ask_headline(), examples.ask_headline(about=[50, 60, 70])] * 600
+    given = [[], [], [80], [80, 90]] * 300
+
+    def draw(threads):
+        sampler = shitifier._sampler(1.0, 1.0, 0, 30)
+        return Decoder(shitifier.network, shitifier.mixer, threads).answer(prompts, given, sampler)
+
+    drawn = draw(1)
+    assert [answer.tokens for answer in drawn] == [answer.tokens for answer in draw(3)]
+    assert all(answer.tokens[: len(start)] == start for answer, start in zip(drawn, given, strict=True))
+    for prompt, answer in list(zip(prompts, drawn, strict=True))[::41]:
+        (alone,) = shitifier.decoder.answer([prompt], [answer.tokens])
+        # In bulk, answers are drawn in 16 bits where the processor has them.
+        assert answer.bits == pytest.approx(alone.bits, abs=0.25)
+
+
+def test_a_tree_keeps_its_nodes_when_it_outgrows_its_room():
+    tree = Tree(layers=1, width=2, capacity=2)
+    tree.memory[:, tree.grow(np.array([ROOT, 0]))] = 7
+    assert tree.grow(np.array([1, 1, 0])).tolist() == [2, 3, 4]
+    assert (tree.memory[:, :2] == 7).all() and tree.memory.shape[1] >= 5
+
+
+def test_sixteen_bits_give_nearly_the_gradients_of_thirty_two(shitifier):
+    network, generator = shitifier.network, torch.Generator().manual_seed(0)
+    tokens, targets = torch.randint(MARKS, 300, (2, 4, 16), generator=generator)
+    found = []
+    for bfloat16 in (False, True):
+        with precision("cpu", bfloat16):
+            loss = network.loss(tokens, torch.arange(16).expand(4, -1), targets, torch.ones(64))
+        found.append(torch.autograd.grad(loss, list(network.parameters())))
+    assert all(F.cosine_similarity(a.flatten(), b.flatten(), 0) > 0.98 for a, b in zip(*found, strict=True))
+    assert not torch.equal(found[0][0], found[1][0])
+
+
+def test_dropout_loses_its_share_and_keeps_the_mean():
+    dropped = Dropout(0.25, torch.Generator().manual_seed(0))(torch.ones(301, 99))
+    assert (dropped == 0).float().mean() == pytest.approx(0.25, abs=0.01)
+    assert dropped.mean() == pytest.approx(1, abs=0.02)
 
 
 SENTENCES = st.lists(st.lists(st.sampled_from("abc"), min_size=1, max_size=8).map(" ".join), min_size=1)

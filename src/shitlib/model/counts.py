@@ -6,21 +6,24 @@ follower scores by how many longer contexts it followed in, less a discount.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from typing import Any
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from shitlib import text
+from shitlib.model.tree import compiled
 
 ORDERS = (1, 2, 3, 4, 6)
 DISCOUNT = 0.6
 # A context seen once is not kept, so the table cannot be walked along a text that occurs once.
 MIN_SEEN = 2
 MAX_COUNTED = 12_000_000  # tokens per style
+
+Floats = NDArray[np.float32]
+Integers = NDArray[np.signedinteger]
 
 _FIELD = np.uint64(14)  # bits for a token
 _FIELD_MASK = np.uint64(2**14 - 1)
@@ -103,38 +106,94 @@ class Counts:
             np.concatenate([self.counts, other.counts])[entries],
         )
 
-    @cached_property
-    def _table(self) -> tuple[Any, NDArray[np.float32]]:
-        """Discounted counts, contexts by tokens, and the sum of each row."""
-        entries = (self.counts.astype(np.float32) - DISCOUNT, self.followers.astype(np.int32), self.starts)
-        running = np.concatenate([[0], self.counts.cumsum(dtype=np.int64)])
-        totals = np.diff(running[self.starts]) - DISCOUNT * np.diff(self.starts)
-        matrix = csr_array(entries, (len(self.contexts), int(_FIELD_MASK) + 1))
-        return matrix, totals.astype(np.float32)
-
     def find(self, recent: NDArray[np.int64], styles: NDArray[np.int64]) -> NDArray[np.int32]:
         """The row of each context, (B, orders); 0 if it is unknown."""
+        if not styles.any():
+            return np.zeros((len(styles), len(ORDERS)), np.int32)
         hashes = np.stack(_contexts(recent, styles), axis=1)
         rows = self.contexts.searchsorted(hashes).clip(max=len(self.contexts) - 1)
         return (rows * (self.contexts[rows] == hashes)).astype(np.int32)
 
-    def support(self, rows: NDArray[np.int32]) -> NDArray[np.float32]:
-        """What a context's advice rests on: whether and how often it was seen, and before how many tokens."""
-        variety = self.starts[rows + 1] - self.starts[rows]
-        facts = np.hstack([2 * (rows > 0), self.seen[rows], variety, self._table[1][rows]], dtype=np.float32)
-        return np.log1p(facts)
+    def consult(self, rows: NDArray[np.int32], network: NDArray[np.float32]) -> "Counsel":
+        sums = _sums(rows, network, self.starts, self.followers, self.counts)
+        return Counsel(self, rows, network, sums)
 
-    def chances(self, rows: NDArray[np.int32], tokens: NDArray[np.int64]) -> NDArray[np.float32]:
-        """What each context says of one token, (B, orders)."""
-        matrix, totals = self._table
-        found = matrix[rows.ravel(), np.repeat(tokens, rows.shape[1]).astype(np.int32)]
-        return found.reshape(rows.shape) / totals[rows].clip(min=1e-9)
 
-    def blend(self, rows: NDArray[np.int32], shares: NDArray[np.float32], size: int) -> NDArray[np.float32]:
-        """The contexts' advice on every token, each weighted by its share, (B, size)."""
-        matrix, totals = self._table
-        picked = matrix[rows.ravel()]
-        weights = np.repeat((shares / totals[rows].clip(min=1e-9)).ravel(), np.diff(picked.indptr))
-        # One row for all of a sequence's contexts: making it dense adds up their entries.
-        entries = (picked.data * weights, picked.indices, picked.indptr[:: rows.shape[1]])
-        return csr_array(entries, (len(rows), size)).toarray()
+@dataclass(frozen=True)
+class Counsel:
+    """Each of B answers' C contexts advises in two ways, both among the tokens that it was seen before.
+
+    One goes by their counts. The other goes by the network, flattened: it knows the whole text so far.
+    """
+
+    table: Counts
+    rows: NDArray[np.int32]  # (B, C)
+    network: NDArray[np.float32]  # (B, V)
+    sums: NDArray[np.float32]  # (B, 2, C): of each way's weights
+
+    @property
+    def support(self) -> NDArray[np.float32]:
+        """What the advice rests on: whether and how often a context was seen, and before how many tokens."""
+        table, rows = self.table, self.rows
+        variety = table.starts[rows + 1] - table.starts[rows]
+        facts = [2 * (rows > 0), table.seen[rows], variety, self.sums[:, 0]]
+        return np.log1p(np.hstack(facts, dtype=np.float32))
+
+    def chances(self, answers: NDArray[np.int64], tokens: NDArray[np.int64]) -> NDArray[np.float32]:
+        """What each adviser of `answers[i]` says of `tokens[i]`, (N, 2 C)."""
+        table = self.table
+        counts = _look_up(self.rows[answers], tokens, table.starts, table.followers, table.counts)
+        weights = np.broadcast_arrays(*_weights(counts, self.network[answers, tokens, None]))
+        shares = np.stack(weights, axis=1) * (counts > 0)[:, None] / self.sums[answers].clip(1e-30)
+        return shares.reshape(len(tokens), -1).astype(np.float32)
+
+    def add_to(self, mixed: NDArray[np.float32], shares: NDArray[np.float32]) -> None:
+        """Add the advice on every token, (B, V), each adviser's weighted by its share, (B, 2 C)."""
+        scales, table = shares.reshape(self.sums.shape) / self.sums.clip(1e-30), self.table
+        _add(mixed, scales, self.rows, self.network, table.starts, table.followers, table.counts)
+
+
+@register_jitable
+def _weights(count: Any, chance: Any) -> tuple[Any, Any]:
+    return count - DISCOUNT, np.sqrt(chance) + 1e-6
+
+
+@compiled
+def _sums(rows: Integers, network: Floats, starts: Integers, followers: Integers, counts: Integers) -> Floats:
+    sums = np.zeros((len(rows), 2, rows.shape[1]), np.float32)
+    for answer, context in np.ndindex(rows.shape):
+        counted = heard = 0.0
+        for entry in range(starts[rows[answer, context]], starts[rows[answer, context] + 1]):
+            by_count, by_network = _weights(counts[entry], network[answer, followers[entry]])
+            counted, heard = counted + by_count, heard + by_network
+        sums[answer, 0, context], sums[answer, 1, context] = counted, heard
+    return sums
+
+
+@compiled
+def _add(
+    mixed: Floats,
+    scales: Floats,
+    rows: Integers,
+    network: Floats,
+    starts: Integers,
+    followers: Integers,
+    counts: Integers,
+) -> None:
+    for answer, context in np.ndindex(rows.shape):
+        counted, heard = scales[answer, 0, context], scales[answer, 1, context]
+        for entry in range(starts[rows[answer, context]], starts[rows[answer, context] + 1]):
+            by_count, by_network = _weights(counts[entry], network[answer, followers[entry]])
+            mixed[answer, followers[entry]] += counted * by_count + heard * by_network
+
+
+@compiled
+def _look_up(
+    rows: Integers, tokens: Integers, starts: Integers, followers: Integers, counts: Integers
+) -> Integers:
+    found = np.zeros(rows.shape, np.int32)
+    for answer, context in np.ndindex(rows.shape):
+        for entry in range(starts[rows[answer, context]], starts[rows[answer, context] + 1]):
+            if followers[entry] == tokens[answer]:
+                found[answer, context] = counts[entry]
+    return found

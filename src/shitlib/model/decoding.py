@@ -1,78 +1,44 @@
 """Many answers at once, token by token. Scoring and sampling take the same path, so they cannot differ."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 import torch
-from torch import Tensor
+from numpy.typing import NDArray
 
+from shitlib import text
 from shitlib.model.counts import ORDERS
 from shitlib.model.examples import Prompt
 from shitlib.model.mixer import Advice, Lesson, Mixer
 from shitlib.model.network import Network
+from shitlib.model.sampling import Sampler
 from shitlib.model.tokeniser import END
-from shitlib.transformer import Cache
+from shitlib.model.tree import ROOT, Tree
+from shitlib.transformer.hardware import has_bfloat16, precision, workers
 
-MAX_BATCH = 512
-MAX_CACHED = 40_000  # positions in one batch
+Numbers = NDArray[np.int64]
+T = TypeVar("T")
 
-
-def padded(rows: Sequence[Sequence[int]], length: int, filler: int, left: bool = False) -> Tensor:
-    gaps = ([filler] * (length - len(row)) for row in rows)
-    lines = [[*gap, *row] if left else [*row, *gap] for gap, row in zip(gaps, rows, strict=True)]
-    return torch.from_numpy(np.array(lines, np.int64).reshape(len(rows), length))
-
-
-@dataclass
-class Sampler:
-    generator: torch.Generator
-    limit: int  # tokens in an answer
-    banned: Tensor  # (V,): never drawn
-    word_ends: Tensor  # (V,): may follow a given word
-    temperature: float = 1.0
-    top_p: float = 1.0
-
-    def draw(self, chances: Tensor, after_word: Tensor) -> Tensor:
-        weights = chances * ~self.banned
-        if after_word.any():
-            weights[after_word] *= self.word_ends
-        if self.temperature < 0.01:
-            return weights.argmax(1)
-        if self.temperature != 1:
-            # Taken relative to the likeliest token, so that low temperatures cannot round all to zero.
-            weights = weights.div_(weights.amax(1, keepdim=True)).log_().div_(self.temperature).exp_()
-        running = weights.cumsum(1)
-        tokens = torch.zeros(len(weights), dtype=torch.long)
-        open_rows = torch.arange(len(weights))
-        # Top-p without sorting: draw again, among the likelier tokens, while the draw lies outside the top.
-        allowed = running[:, -1] * self.top_p
-        while len(open_rows):
-            at = torch.rand(len(open_rows), 1, generator=self.generator).clamp_(min=1e-9) * running[:, -1:]
-            drawn = torch.searchsorted(running, at)
-            tokens[open_rows] = drawn[:, 0]
-            if self.top_p == 1:
-                break
-            weights = weights * (weights > weights.gather(1, drawn))
-            outside = weights.sum(1) >= allowed
-            open_rows, weights, allowed = open_rows[outside], weights[outside], allowed[outside]
-            running = weights.cumsum(1)
-        return tokens
+OPEN = -1  # a token that is neither given nor drawn
+CHUNK = 256  # branches that one thread reads at a time
+TREE_BYTES = 2**30  # what a batch is expected to need
 
 
-@dataclass
-class Answer:
+class Answer(NamedTuple):
     tokens: list[int]
-    bits: list[float]  # per token
-    watched: Tensor = field(repr=False)  # (tokens, watched): the chance each had at each position
+    bits: NDArray[np.float32]  # per token
+    watched: NDArray[np.float32]  # (tokens, watched): the chance each had at each position
 
 
 @dataclass
 class Decoder:
     network: Network
     mixer: Mixer
+    threads: int
 
-    @torch.no_grad()
     def answer(
         self,
         prompts: Sequence[Prompt],
@@ -81,113 +47,167 @@ class Decoder:
         watch: Sequence[int] = (),
     ) -> list[Answer]:
         """Follow the `given` tokens; with a sampler, write on from there until END."""
-        answers: dict[int, Answer] = {}
-        for chosen, batch in self._batches(prompts, given, sampler.limit if sampler else 0):
-            tokens = torch.full_like(batch.given, -1)
-            chances, watched = torch.ones(tokens.shape), torch.zeros(*tokens.shape, len(watch))
-            while batch.running:
-                mixed = self.mixer.distribution(batch.advise())
-                chosen_tokens = batch.due
-                if sampler and (chosen_tokens < 0).any():
-                    drawn = sampler.draw(mixed, batch.just_freed)
-                    chosen_tokens = torch.where(chosen_tokens < 0, drawn, chosen_tokens)
-                at = batch.rows[batch.alive], batch.depth
-                tokens[at] = chosen_tokens
-                chances[at] = mixed.gather(1, chosen_tokens[:, None])[:, 0]
-                watched[at] = mixed[:, list(watch)]
-                batch.advance(chosen_tokens, writing=sampler is not None)
-            lengths, bits = (tokens >= 0).sum(1).tolist(), chances.clamp(min=1e-38).log2().neg().numpy()
-            for row, (position, length, line) in enumerate(zip(chosen, lengths, tokens.numpy(), strict=True)):
-                answers[position] = Answer(line[:length].tolist(), bits[row, :length].tolist(), watched[row])
-        return [answers[position] for position in range(len(prompts))]
+        batches = self._batches(prompts, given, sampler.limit if sampler else 0)
+        return [answer for batch in batches for answer in self._answer(batch, sampler, list(watch))]
 
-    @torch.no_grad()
+    def _answer(self, batch: "_Batch", sampler: Sampler | None, watch: list[int]) -> list[Answer]:
+        tokens = batch.tokens
+        chances = np.ones(tokens.shape, np.float32)
+        watched = np.zeros((*tokens.shape, len(watch)), np.float32)
+        # Thrown in advance, so that the order in which threads finish cannot matter.
+        dice = sampler.random.random(tokens.shape) if sampler else np.empty(0)
+
+        def respond(turn: _Turn) -> None:
+            mixed = self.mixer.distribution(turn.advice)
+            if sampler and (free := tokens[turn.answers, turn.depth] == OPEN).any():
+                at = turn.answers[free], turn.depth
+                tokens[at] = sampler.draw(mixed, turn.after_word, turn.branches[free], dice[at])
+            at = turn.answers, turn.depth
+            chances[at] = mixed.numpy()[turn.branches, tokens[at]]
+            watched[at] = mixed.numpy()[:, watch][turn.branches]
+
+        batch.run(respond, writing=sampler is not None)
+        lengths, bits = (tokens != OPEN).sum(1).tolist(), -np.log2(chances.clip(1e-38))
+        return [Answer(tokens[i, :n].tolist(), bits[i, :n], watched[i, :n]) for i, n in enumerate(lengths)]
+
     def lessons(self, prompts: Sequence[Prompt], given: Sequence[Sequence[int]]) -> list[Lesson]:
-        lessons = []
-        for _, batch in self._batches(prompts, given, 0):
-            while batch.running:
-                lessons.append(self.mixer.lesson(batch.advise(), batch.due))
-                batch.advance(batch.due, writing=False)
-        return lessons
+        return [lesson for batch in self._batches(prompts, given, 0) for lesson in self._lessons(batch)]
+
+    def _lessons(self, batch: "_Batch") -> list[Lesson]:
+        def respond(turn: _Turn) -> Lesson:
+            return self.mixer.lesson(turn.advice, turn.branches, batch.tokens[turn.answers, turn.depth])
+
+        return batch.run(respond, writing=False)
 
     def _batches(
         self, prompts: Sequence[Prompt], given: Sequence[Sequence[int]], limit: int
-    ) -> Iterator[tuple[list[int], "_Batch"]]:
-        # Examples of like shape go together, so that little is padding.
-        waiting = sorted(range(len(prompts)), key=lambda i: (len(prompts[i].tokens) // 16, len(given[i])))
-        while waiting:
-            chosen: list[int] = []
-            asked, answered = 0, limit
-            while waiting and len(chosen) < MAX_BATCH and len(chosen) * (asked + answered) < MAX_CACHED:
-                chosen.append(waiting.pop())
-                asked, answered = (
-                    max(asked, len(prompts[chosen[-1]].tokens)),
-                    max(answered, len(given[chosen[-1]])),
-                )
-            lines = padded([given[i] for i in chosen], answered, -1)
-            yield chosen, _Batch(self, [prompts[i] for i in chosen], lines)
+    ) -> Iterator["_Batch"]:
+        plan = self.network.plan
+        room = TREE_BYTES // Tree.node_bytes(plan.layers, plan.width)
+        first = nodes = 0
+        for last, prompt in enumerate(prompts, 1):
+            # Drawn answers share their beginnings, and most end long before the limit.
+            nodes += len(given[last - 1]) + limit // 8
+            nodes += len(prompt.tokens) if last == first + 1 or prompt != prompts[last - 2] else 0
+            if nodes >= room or last == len(prompts):
+                tree = Tree(plan.layers, plan.width, nodes + min((last - first) * limit, room // 8))
+                yield _Batch(self, prompts[first:last], given[first:last], limit, tree)
+                first, nodes = last, 0
+
+
+class _Turn(NamedTuple):
+    """Advice for some branches, and the answers that wait on them."""
+
+    depth: int
+    advice: Advice
+    after_word: torch.Tensor  # per branch: its first token is drawn now, and must not begin inside a word
+    answers: Numbers
+    branches: Numbers  # per answer, ascending: its row of the advice
+
+
+def _table(rows: Sequence[Sequence[int]], width: int, filler: int, right: bool = False) -> Numbers:
+    lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+    table, place = np.full((len(rows), max(width, int(lengths.max()))), filler), lengths[:, None]
+    used = np.arange(table.shape[1]) < place
+    table[used[:, ::-1] if right else used] = np.fromiter(chain.from_iterable(rows), np.int64)
+    return table
 
 
 class _Batch:
-    """Answers in the making. `rows` are those still in the cache, `alive` those of them that go on."""
+    """Answers in the making. Those that agree so far sit on one branch of the tree."""
 
-    def __init__(self, decoder: Decoder, prompts: Sequence[Prompt], given: Tensor) -> None:
-        self.network, self.mixer, self.given = decoder.network, decoder.mixer, given
-        distinct = {tokens: row for row, tokens in enumerate(dict.fromkeys(p.tokens for p in prompts))}
-        copies = torch.tensor([distinct[prompt.tokens] for prompt in prompts])
-        longest = max(map(len, distinct))
-        source = padded(list(distinct), longest, END, left=True)
-        gaps = longest - torch.tensor([len(tokens) for tokens in distinct])
-        self.caches = [Cache(longest + given.shape[1]) for _ in self.network.transformer.blocks]
-        # A prompt is read once, however many answers it gets.
-        states = self.network(source, (torch.arange(longest) - gaps[:, None]).clamp(min=0), self.caches)
-        for cache in self.caches:
-            cache.select(copies)
-        self.states, self.source, self.gaps = states[copies, -1], source[copies], gaps[copies]
-        self.styles = torch.tensor([prompt.style for prompt in prompts])
-        self.recent = torch.nn.functional.pad(self.source[:, -1:], (0, max(ORDERS) - 1))
-        self.rows = self.alive = torch.arange(len(prompts))
-        self.depth = 0
+    def __init__(
+        self,
+        decoder: Decoder,
+        prompts: Sequence[Prompt],
+        given: Sequence[Sequence[int]],
+        limit: int,
+        tree: Tree,
+    ) -> None:
+        self.network, self.mixer, self.threads = decoder.network, decoder.mixer, decoder.threads
+        # Drawing in bulk can bear the rounding that training bore; scores keep all 32 bits.
+        bulk = limit > 0 and len(prompts) >= 4 * CHUNK
+        self.bfloat16 = bulk and self.network.plan.bfloat16 and has_bfloat16("cpu")
+        self.tokens = _table(given, limit, OPEN)
+        self.given = (self.tokens != OPEN).sum(1)
+        distinct = {prompt: number for number, prompt in enumerate(dict.fromkeys(prompts))}
+        self.prompts = np.array([distinct[prompt] for prompt in prompts])
+        self.source = _table([prompt.tokens for prompt in distinct], 0, END, right=True)
+        self.lengths = np.array([len(prompt.tokens) for prompt in distinct])
+        self.styles = np.array([prompt.style for prompt in distinct])
+        self.tree = tree
 
-    @property
-    def running(self) -> bool:
-        return len(self.alive) > 0
+    @torch.no_grad()
+    def read(self, nodes: Numbers, tokens: Numbers, positions: Numbers, scored: bool = False) -> torch.Tensor:
+        x = self.network.embedding[torch.from_numpy(tokens)][:, None]
+        places = torch.from_numpy(positions)[:, None]
+        with precision("cpu", self.bfloat16 and scored):
+            states = self.network.transformer(x, places, None, self.tree.caches(nodes))[:, 0]
+            return self.network.scores(states).float() if scored else states
 
-    @property
-    def due(self) -> Tensor:
-        """The given token of each living answer, or -1."""
-        return self.given[self.rows[self.alive], self.depth]
+    def _read_prompts(self) -> Numbers:
+        """Read each prompt up to its last token, and return the nodes that those will follow."""
+        sizes = self.lengths - 1
+        positions = text.ranges(np.zeros_like(sizes), sizes)
+        tokens = self.source[np.repeat(np.arange(len(sizes)), sizes), positions - np.repeat(sizes, sizes) - 1]
+        nodes = self.tree.grow(np.where(positions > 0, np.arange(len(positions)) - 1, ROOT))
+        for first in range(0, len(nodes), CHUNK):
+            chunk = slice(first, first + CHUNK)
+            self.read(nodes[chunk], tokens[chunk], positions[chunk])
+        return np.where(sizes > 0, sizes.cumsum() - 1, ROOT)
 
-    @property
-    def just_freed(self) -> Tensor:
-        """Which answers draw their first token now. It must not begin in the middle of a word."""
-        was_given = self.given[self.rows[self.alive], self.depth - 1] >= 0 if self.depth else True
-        return (self.due < 0) & was_given
+    def run(self, respond: Callable[[_Turn], T], writing: bool) -> list[T]:
+        """Ask `respond` about every token. When writing, it fills in those that are open."""
+        results: list[T] = []
+        with workers(self.threads) as pool:
+            answers = np.arange(len(self.tokens)) if writing else np.flatnonzero(self.given)
+            parents = self._read_prompts()[self.prompts[answers]]
+            for depth in range(self.tokens.shape[1]):
+                if not len(answers):
+                    break
+                step = _Step(self, depth, answers, parents, respond)
+                chunks = range(0, len(step.nodes), CHUNK)
+                results += (pool.map if len(chunks) > 1 else map)(step.serve, chunks)
+                goes_on = (
+                    self.tokens[step.answers, depth] != END
+                    if writing
+                    else self.given[step.answers] > depth + 1
+                )
+                answers, parents = step.answers[goes_on], step.nodes[step.branches[goes_on]]
+        return results
 
-    def advise(self) -> Advice:
-        scores, alive = self.states[self.alive] @ self.network.head.T, self.alive
-        return self.mixer.advise(
-            scores, self.recent[alive], self.source[alive], self.styles[alive], self.depth
+
+class _Step(Generic[T]):
+    """One depth of a batch: a new node for each distinct token under each branch."""
+
+    def __init__(
+        self, batch: _Batch, depth: int, answers: Numbers, parents: Numbers, respond: Callable[[_Turn], T]
+    ) -> None:
+        self.batch, self.depth, self.respond = batch, depth, respond
+        latest = batch.tokens[answers, depth - 1] if depth else batch.prompts[answers]
+        keys = parents << 32 | latest << 1 | (batch.given[answers] == depth)
+        order = keys.argsort(kind="stable")
+        self.answers = answers[order]
+        _, firsts, self.branches = np.unique(keys[order], return_index=True, return_inverse=True)
+        if batch.bfloat16:
+            # 16-bit products are prepared anew for each size, so few sizes may occur.
+            firsts = np.pad(firsts, (0, -len(firsts) % 32), "edge")
+        self.nodes, self.leaders = batch.tree.grow(parents[order[firsts]]), self.answers[firsts]
+
+    @torch.no_grad()
+    def serve(self, first: int) -> T:
+        batch, depth, leaders = self.batch, self.depth, self.leaders[first : first + CHUNK]
+        prompts = batch.prompts[leaders]
+        source = batch.source[prompts, -batch.lengths[prompts].max() :]
+        written = np.hstack([source[:, -1:], batch.tokens[leaders, :depth]])[:, : -max(ORDERS) - 1 : -1]
+        recent = np.zeros((len(leaders), max(ORDERS)), np.int64)
+        recent[:, : written.shape[1]] = written
+        scores = batch.read(
+            self.nodes[first : first + CHUNK], recent[:, 0], batch.lengths[prompts] - 1 + depth, scored=True
         )
-
-    def advance(self, tokens: Tensor, writing: bool) -> None:
-        self.recent = self.recent.roll(1, 1)
-        self.recent[self.alive, 0] = tokens
-        self.depth += 1
-        if self.depth == self.given.shape[1]:
-            self.alive = self.alive[:0]
-        else:
-            self.alive = self.alive[tokens != END if writing else self.due >= 0]
-        if not self.running:
-            return
-        # Dropping finished answers copies the cache, so it waits until enough have finished.
-        if len(self.alive) < 0.75 * len(self.rows):
-            for cache in self.caches:
-                cache.select(self.alive)
-            kept = (x[self.alive] for x in (self.rows, self.recent, self.source, self.gaps, self.styles))
-            self.rows, self.recent, self.source, self.gaps, self.styles = kept
-            self.alive = torch.arange(len(self.rows))
-        place = self.caches[0].length
-        visible = torch.arange(place + 1) >= self.gaps[:, None, None]
-        x = self.network.embedding[self.recent[:, :1]]
-        self.states = self.network.transformer(x, place - self.gaps[:, None], visible, self.caches)[:, 0]
+        advice = batch.mixer.advise(scores, recent, source, batch.styles[prompts], depth)
+        waiting = slice(*self.branches.searchsorted([first, first + CHUNK]))
+        after_word = torch.from_numpy(batch.given[leaders] == depth)
+        return self.respond(
+            _Turn(depth, advice, after_word, self.answers[waiting], self.branches[waiting] - first)
+        )

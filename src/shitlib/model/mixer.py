@@ -8,22 +8,24 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from shitlib.model.counts import ORDERS, Counts
+from shitlib.model.counts import ORDERS, Counsel, Counts
 from shitlib.model.tokeniser import MARKS, TEASER
 from shitlib.transformer import Adam, torch_threads
 
 COPY_ORDERS = 3
 COUNTERS = 2 * len(ORDERS)  # one set for all headlines or teasers, one for the style asked for
-ADVISERS = 1 + COUNTERS + COPY_ORDERS
+ADVISERS = 1 + 2 * COUNTERS + COPY_ORDERS
 FEATURES = 3 + 4 * COUNTERS + 3 * COPY_ORDERS
 HIDDEN = 32
+
+Numbers = NDArray[np.int64]
 
 
 class Advice(NamedTuple):
     """What every adviser says at one position of B answers."""
 
     network: Tensor  # (B, V)
-    contexts: NDArray[np.int32]  # (B, COUNTERS): rows of the counts
+    counsel: Counsel  # of the counts
     source: Tensor  # (B, P): the prompt
     copies: Tensor  # (B, COPY_ORDERS, P): the chance that a token of the prompt comes next
     features: Tensor  # (B, FEATURES): what the gate decides by
@@ -77,35 +79,41 @@ class Mixer(NamedTuple):
     counts: Counts
     gate: Gate
 
-    def advise(self, scores: Tensor, recent: Tensor, source: Tensor, styles: Tensor, depth: int) -> Advice:
+    def advise(
+        self, scores: Tensor, recent: Numbers, prompts: Numbers, styles: Numbers, depth: int
+    ) -> Advice:
         """`recent` has the answer's last tokens, newest first; `source` ends in the answer's opening mark."""
         network = scores.softmax(1)
         doubt = scores.amax(1) - network.amax(1).log() - torch.linalg.vecdot(network, scores)  # the entropy
+        source = torch.from_numpy(prompts)
         kinds = source[:, -1]
-        both = [self.counts.find(recent.numpy(), salt.numpy()) for salt in (kinds, styles)]
-        copies, support = _copies(network, recent, source)
-        contexts = np.hstack(both)
+        both = [self.counts.find(recent, salt) for salt in (prompts[:, -1], styles)]
+        copies, support = _copies(network, torch.from_numpy(recent), source)
+        counsel = self.counts.consult(np.hstack(both), network.numpy())
         general = torch.stack([doubt / 2, torch.full_like(doubt, np.log1p(depth)), kinds == TEASER], dim=1)
-        features = torch.cat([general, torch.from_numpy(self.counts.support(contexts)) / 2, support], dim=1)
-        present = [torch.ones(len(scores), 1, dtype=torch.bool), torch.from_numpy(contexts > 0)]
+        features = torch.cat([general, torch.from_numpy(counsel.support) / 2, support], dim=1)
+        present = [torch.ones(len(scores), 1, dtype=torch.bool), *[torch.from_numpy(counsel.rows > 0)] * 2]
         present.append(support[:, :COPY_ORDERS] > 0)
-        return Advice(network, contexts, source, copies, features, torch.cat(present, dim=1))
+        return Advice(network, counsel, source, copies, features, torch.cat(present, dim=1))
 
     def distribution(self, advice: Advice) -> Tensor:
         """(B, V), each row summing to one."""
         shares = self.gate(advice.features, advice.present)
-        own, counted, copied = shares.split([1, COUNTERS, COPY_ORDERS], dim=1)
-        mixed = torch.from_numpy(self.counts.blend(advice.contexts, counted.numpy(), advice.network.shape[1]))
-        mixed.addcmul_(advice.network, own)
+        own, counted, copied = shares.split([1, 2 * COUNTERS, COPY_ORDERS], dim=1)
+        mixed = advice.network * own
+        advice.counsel.add_to(mixed.numpy(), counted.numpy())
         return mixed.scatter_add_(1, advice.source, (advice.copies * copied[:, :, None]).sum(1))
 
-    def lesson(self, advice: Advice, tokens: Tensor) -> Lesson:
+    def lesson(self, advice: Advice, rows: Numbers, tokens: Numbers) -> Lesson:
+        """`tokens[i]` came where the advice was that of row `rows[i]`."""
         chances = [
-            advice.network.gather(1, tokens[:, None]),
-            torch.from_numpy(self.counts.chances(advice.contexts, tokens.numpy())),
-            (advice.copies * (advice.source == tokens[:, None])[:, None]).sum(2),
+            advice.network[rows, tokens][:, None],
+            torch.from_numpy(advice.counsel.chances(rows, tokens)),
+            (advice.copies[rows] * (advice.source[rows] == torch.from_numpy(tokens)[:, None])[:, None]).sum(
+                2
+            ),
         ]
-        return Lesson(advice.features, advice.present, torch.cat(chances, dim=1))
+        return Lesson(advice.features[rows], advice.present[rows], torch.cat(chances, dim=1))
 
 
 def _copies(network: Tensor, recent: Tensor, source: Tensor) -> tuple[Tensor, Tensor]:

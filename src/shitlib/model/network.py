@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from shitlib.model.plan import Plan
-from shitlib.transformer import Adam, Cache, Dropout, Muon, Rule, Transformer
+from shitlib.transformer import Adam, Dropout, Muon, Rule, Transformer
 from shitlib.transformer.blocks import NO_DROPOUT
 
 CHUNK = 256
@@ -25,13 +25,15 @@ class Network(nn.Module):
         self,
         tokens: Tensor,  # (B, T); a line may hold several examples
         positions: Tensor,  # (B, T), from 0 in each example
-        caches: list[Cache] | None = None,
         dropout: Dropout = NO_DROPOUT,
     ) -> Tensor:
         """The state after each token, (B, T, W), from that token and those before it in its example."""
         place = torch.arange(tokens.shape[1], device=tokens.device)
         visible = (place <= place[:, None]) & (place >= (place - positions)[:, :, None])
-        return self.transformer(F.embedding(tokens, self.embedding), positions, visible, caches, dropout)
+        return self.transformer(F.embedding(tokens, self.embedding), positions, visible, dropout=dropout)
+
+    def scores(self, states: Tensor) -> Tensor:
+        return F.linear(states, self.head)
 
     def loss(
         self,
@@ -46,9 +48,7 @@ class Network(nn.Module):
         weights = weights / weights.sum()
         if states.is_cpu:
             return _CrossEntropy.apply(states, self.head, targets.reshape(-1, 1), weights[:, None])
-        return (
-            F.cross_entropy(F.linear(states, self.head), targets.flatten(), reduction="none") * weights
-        ).sum()
+        return (F.cross_entropy(self.scores(states), targets.flatten(), reduction="none") * weights).sum()
 
     def rules(self) -> list[Rule]:
         rate, decay, blocks = self.plan.rate, self.plan.decay, list(self.transformer.parameters())
@@ -65,14 +65,15 @@ class _CrossEntropy(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, states: Tensor, head: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
-        loss, of_states, of_head = states.new_zeros(()), [], torch.zeros_like(head)
+        loss, of_states, of_head = weights.new_zeros(()), [], torch.zeros_like(head)
+        head = head.type_as(states)
         for state, target, weight in zip(*(x.split(CHUNK) for x in (states, targets, weights)), strict=True):
             chances = state @ head.T
             right = torch.softmax(chances, 1, out=chances).gather(1, target)
-            loss -= ((right + 1e-30).log() * weight).sum()
+            loss -= ((right.float() + 1e-30).log() * weight).sum()
             errors = chances.scatter_(1, target, right - 1)  # the gradient of the scores
-            of_states.append(errors @ head * weight)
-            of_head.addmm_(errors.T, state * weight)
+            of_states.append(errors @ head * weight.type_as(state))
+            of_head += errors.T @ (state * weight.type_as(state))
         context.gradients = torch.cat(of_states), of_head
         return loss
 

@@ -1,7 +1,6 @@
 """From one dial, the minutes, to the size of the model, its batch and its schedule."""
 
 import math
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -11,20 +10,23 @@ import numpy as np
 from shitlib.errors import ShitlibError
 from shitlib.model.examples import ABOUT_SHARE, TEASER_SHARE, Row
 from shitlib.model.tokeniser import BYTES, MARKS, MAX_TOKENS
+from shitlib.transformer import has_bfloat16, usable_threads
 from shitlib.transformer.blocks import EXPANSION
 from shitlib.transformer.loop import LEGS
 
 Tokens = int | Literal["characters"]
 
-SUBWORDS = 2048
+SUBWORDS, MORE_SUBWORDS = 2048, 4096
+ENOUGH_FOR_MORE = 1_000_000  # characters
 HEAD_SIZE = 32
 # Layers and width, smallest first.
-SIZES = ((2, 64), (2, 96), (3, 96), (3, 128), (4, 128), (4, 160), (4, 192), (6, 256), (8, 384))
-TOKENS_PER_WEIGHT = 6.5
-MAX_EPOCHS = 16
+SIZES = ((2, 64), (2, 96), (3, 96), (3, 128), (4, 128), (4, 160), (4, 192), (6, 192), (6, 256), (8, 384))
+TOKENS_PER_WEIGHT = 4.5
+MAX_EPOCHS = 24
 # Nominal operations a second. They pick the size only; the clock sets the number of steps.
 SPEEDS = {"cpu": 50e9, "mps": 400e9, "cuda": 2000e9}
-MAX_THREADS = 8
+BFLOAT16_GAIN = 3
+LONG_RUN = 5e13  # operations; it has a network whose update is worth a larger batch
 LIMITS = {"context": 2048, "layers": 48, "heads": 64, "width": 2048, "threads": 256}
 
 
@@ -45,6 +47,7 @@ class Plan:
     seed: int
     threads: int
     device: str
+    bfloat16: bool
     ends: Sequence[int] = field(repr=False)  # the step at which each leg of the schedule ends
 
     @property
@@ -88,6 +91,11 @@ class Wishes:
             raise ShitlibError(f"The device must be one of {', '.join(SPEEDS)}, not {self.device!r}.")
 
 
+def subwords(texts: Sequence[str]) -> int:
+    """Longer subwords let the same arithmetic read more, but each must occur often enough to be learnt."""
+    return MORE_SUBWORDS if sum(map(len, texts)) >= ENOUGH_FOR_MORE else SUBWORDS
+
+
 def weights(layers: int, width: int, vocabulary: int) -> int:
     """Those that each token is multiplied by; training costs six operations for each."""
     return layers * (4 + 2 * EXPANSION) * width**2 + vocabulary * width
@@ -95,11 +103,6 @@ def weights(layers: int, width: int, vocabulary: int) -> int:
 
 def even_legs(steps: int) -> list[int]:
     return [round(steps * (leg + 1) / LEGS) for leg in range(LEGS)]
-
-
-def usable_threads() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MAX_THREADS)
 
 
 def epoch_tokens(rows: Sequence[Row], context: int) -> float:
@@ -125,14 +128,17 @@ def choose(wishes: Wishes, rows: Sequence[Row], vocabulary: int) -> Plan:
     context = wishes.context or _context(rows, wishes.tokens == "characters")
     on_cpu = wishes.device == "cpu"
     threads = (wishes.threads or usable_threads()) if on_cpu else 1
+    bfloat16 = has_bfloat16(wishes.device)
+    speed = SPEEDS[wishes.device] * (BFLOAT16_GAIN if on_cpu and bfloat16 else 1)
     epoch = epoch_tokens(rows, context)
-    step_tokens = min(max(1024 * min(threads, 2), 512 * threads) if on_cpu else 8192, epoch / 16)
+    operations = (wishes.minutes or 0) * 60 * threads * speed
+    cpu_tokens = max(1024 * min(threads, 2), 512 * threads, 1536 * (operations > LONG_RUN))
+    step_tokens = min(cpu_tokens if on_cpu else 8192, epoch / 16)
     batch = threads * max(round(step_tokens / threads / context), 1)
 
     def affordable(layers: int, width: int) -> float:
         if wishes.minutes is None:
             return (wishes.steps or 0) * batch * context
-        operations = wishes.minutes * 60 * threads * SPEEDS[wishes.device]
         return min(operations / (6 * weights(layers, width, vocabulary)), MAX_EPOCHS * epoch)
 
     filled = [size for size in SIZES if affordable(*size) >= TOKENS_PER_WEIGHT * weights(*size, vocabulary)]
@@ -151,10 +157,11 @@ def choose(wishes: Wishes, rows: Sequence[Row], vocabulary: int) -> Plan:
         rate=1.0,
         # The more often a row is seen, the harder it must be made to learn by heart.
         decay=float(np.interp(epochs, [0, 4, 8], [0.03, 0.12, 0.2])),
-        dropout=float(np.interp(epochs, [7, 16], [0, 0.12])),
+        dropout=float(np.interp(epochs, [7, 24], [0, 0.12])),
         splitting=float(np.interp(epochs, [2, 8], [0, 0.1])),
         seed=int(wishes.seed),
         threads=int(threads),
         device=wishes.device,
+        bfloat16=bfloat16,
         ends=even_legs(wishes.steps or math.ceil(MAX_EPOCHS * epoch / (batch * context))),
     )

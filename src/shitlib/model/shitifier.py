@@ -3,7 +3,6 @@
 import copy
 import math
 import re
-import secrets
 import unicodedata
 import warnings
 from collections.abc import Iterable, Sequence
@@ -18,15 +17,17 @@ from tqdm import tqdm
 
 from shitlib import text
 from shitlib.errors import ShitlibError
-from shitlib.model.decoding import Decoder, Sampler
+from shitlib.model.decoding import Decoder
 from shitlib.model.examples import NO_STYLE, Prompt, ask_headline, ask_teaser, room_for_text
 from shitlib.model.guard import Guard, Screen, folded_words
-from shitlib.model.keywords import keywords
+from shitlib.model.keywords import holds, keywords
 from shitlib.model.mixer import Mixer
 from shitlib.model.network import Network
 from shitlib.model.plan import Plan
+from shitlib.model.sampling import Sampler
 from shitlib.model.tokeniser import END, Tokeniser
-from shitlib.model.writing import Writer
+from shitlib.model.writing import MAX_TOKENS, Writer
+from shitlib.transformer import usable_threads
 
 NOTICE = "Machine-made by the Shitifier; not a real report."
 TEMPERATURE = 0.8
@@ -35,7 +36,7 @@ MAX_HEADLINES = 1_000_000
 MAX_TEXT = 2_000_000  # characters to write about
 MAX_SCORED = 4096  # tokens in one headline
 USUAL_HEADLINE = 20  # tokens kept free beside a text
-ROUND = 2048
+ROUND = 8192
 # A request ends short once this many drafts in a row have brought nothing.
 PATIENCE = 400
 
@@ -68,7 +69,7 @@ class Shitifier:
 
     @property
     def decoder(self) -> Decoder:
-        return Decoder(self.network, self.mixer)
+        return Decoder(self.network, self.mixer, min(torch.get_num_threads(), usable_threads()))
 
     def network_alone(self) -> "Shitifier":
         """The same model without its counts and its copying, to see what the transformer has learnt."""
@@ -88,7 +89,7 @@ class Shitifier:
         prompts = self._prompts([""] * len(answers) if about is None else tidy(about), NO_STYLE)
         if len(prompts) != len(answers):
             raise ShitlibError(f"There are {len(answers)} headlines but {len(prompts)} texts.")
-        return np.array([sum(answer.bits) for answer in self.decoder.answer(prompts, answers)])
+        return np.array([answer.bits.sum(dtype=float) for answer in self.decoder.answer(prompts, answers)])
 
     def bits_per_char(self, headlines: Iterable[str]) -> float:
         """Bits over characters, where the end of each headline counts as one character."""
@@ -120,15 +121,18 @@ class Shitifier:
         words = {word: 1.0} if word else keywords(subject)
         if about is not None and not words:
             raise ShitlibError("The text has no word to build a headline on.")
-        if _holds(opening, words):
+        if holds(opening, words):
             words = {}
-        sampler = self._sampler(temperature, top_p, seed, self.facts["longest_headline"])
+        longest = self.facts["longest_headline"]
+        if words and self.plan.tokens != "characters":
+            longest = min(longest, MAX_TOKENS)
+        sampler = self._sampler(temperature, top_p, seed, longest)
         given, required = self.tokeniser.encode([opening[:MAX_SCORED], word[:MAX_SCORED]])
         if len(given) + len(required) >= self.plan.context:
             raise ShitlibError("The given words are longer than any headline that this model can write.")
         sampler.limit += len(given) + len(required)
-        prompt = self._prompts([subject], self._category(category))[0]
-        writer = Writer(self.decoder, self.tokeniser, sampler, prompt, given)
+        prompt, plain = self._prompts([subject, ""], self._category(category))
+        writer = Writer(self.decoder, self.tokeniser, sampler, prompt, plain, given, subject)
         screen = Screen(self.guard, self.invented)
         typed = frozenset(folded_words(f"{opening} {subject} {word} {category or ''}"))
 
@@ -137,11 +141,11 @@ class Shitifier:
         with tqdm(total=n, desc="writing", unit=" headlines", delay=3) as bar:
             while len(found) < n and fruitless < (PATIENCE if sampler.temperature else 1):
                 per_find = (drafted + 3) / (len(found) + 2)
-                count = min(math.ceil((n - len(found) + 4) * per_find * 1.1), ROUND // (4 if words else 1))
+                count = min(math.ceil((n - len(found) + 4) * per_find * 1.1), ROUND // (16 if words else 1))
                 drafts = writer.around(words, count) if words else writer.free(count)
                 before = len(found)
                 for line, fine in zip(drafts, screen.acceptable(drafts, [typed] * count), strict=True):
-                    wanted = line.startswith(opening) and (not words or _holds(line, words))
+                    wanted = line.startswith(opening) and (not words or holds(line, words))
                     if fine and wanted and screen.first_time(line):
                         found.append(line)
                 drafted += count
@@ -224,12 +228,8 @@ class Shitifier:
         if not 0 < top_p <= 1:
             raise ShitlibError(f"top_p must lie above 0 and be at most 1, not {top_p}.")
         spellings = [*self.tokeniser.spellings, *[""] * len(self.categories)]
-        banned = torch.tensor([not piece or not piece.isprintable() for piece in spellings])
-        word_ends = torch.tensor([piece[:1] in " ,.:;!?" for piece in spellings])
-        banned[END] = False
-        generator = torch.Generator().manual_seed(secrets.randbits(63) if seed is None else int(seed) % 2**63)
-        return Sampler(generator, max(limit, 4), banned, word_ends, temperature, top_p)
-
-
-def _holds(line: str, words: Iterable[str]) -> bool:
-    return any(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", line) for word in words)
+        allowed = torch.tensor([float(bool(piece) and piece.isprintable()) for piece in spellings])
+        word_ends = torch.tensor([float(piece[:1] in " ,.:;!?") for piece in spellings])
+        allowed[END] = 1
+        random = np.random.default_rng(None if seed is None else int(seed) % 2**63)
+        return Sampler(random, max(limit, 4), allowed, word_ends, temperature, top_p)

@@ -20,7 +20,7 @@ from shitlib.model.guard import Guard
 from shitlib.model.material import Material, by_style, encode
 from shitlib.model.mixer import Gate, Mixer
 from shitlib.model.network import Network
-from shitlib.model.plan import SUBWORDS, Plan, Tokens, Wishes, choose, epoch_tokens, even_legs
+from shitlib.model.plan import SUBWORDS, Plan, Tokens, Wishes, choose, epoch_tokens, even_legs, subwords
 from shitlib.model.shitifier import Shitifier
 from shitlib.model.tokeniser import HEADLINE, Tokeniser
 from shitlib.transformer import Dropout, Loop, Progress, best_device, torch_threads
@@ -65,9 +65,9 @@ def train(
         minutes, steps, threads, context, layers, heads, width, tokens, seed, device or best_device()
     )
     material = Material.of(table)
-    tokens = plan.tokens if plan else tokens or SUBWORDS
     # Only the start of each teaser counts, or teasers would claim the whole vocabulary.
     texts = [line for item in material.train for line in (item.headline, item.teaser[:150]) if line]
+    tokens = plan.tokens if plan else tokens or subwords(texts)
     tokeniser = Tokeniser.train(
         texts, SUBWORDS if tokens == "characters" else int(tokens), tokens == "characters"
     )
@@ -75,7 +75,7 @@ def train(
     rows = encode(material.train, tokeniser, categories)
     vocabulary = tokeniser.size + len(categories)
     deadline = math.inf if plan or minutes is None else started + 60 * minutes
-    plan = plan or choose(wishes, rows, vocabulary)
+    plan = plan or choose(replace(wishes, tokens=tokens), rows, vocabulary)
     with torch.random.fork_rng([]):
         torch.default_generator.manual_seed(plan.seed)
         network, gate = Network(vocabulary, plan), Gate()
@@ -103,6 +103,7 @@ def fine_tune(
         seed=seed,
         threads=1,
         device="cpu",
+        bfloat16=False,
         ends=even_legs(math.ceil(steps)),
     )
     # Styles past the vocabulary belong to fine-tuning; each round takes the next.
@@ -151,7 +152,8 @@ def _fit(
         return network.loss(*shard.tensors(network.head.device), Dropout(plan.dropout, generator))
 
     identity = json.dumps([material.digest, asdict(plan), origin])
-    loop = Loop(network.rules(), loss, plan.threads, plan.seed, folder / storage.CHECKPOINT, identity)
+    checkpoint = folder / storage.CHECKPOINT
+    loop = Loop(network.rules(), loss, plan.threads, plan.seed, checkpoint, identity, bfloat16=plan.bfloat16)
     left = deadline - time.perf_counter()
 
     def time_allowed() -> float:

@@ -1,10 +1,14 @@
 """A stack of transformer blocks. Shapes: B sequences, T positions, W wide, H heads of D numbers each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
+
+from shitlib.transformer.hardware import narrowed
 
 EXPANSION = 3
 SLOWEST_TURN = 200  # positions per radian
@@ -38,34 +42,30 @@ class Dropout:
     def __call__(self, x: Tensor) -> Tensor:
         if not self.rate:
             return x
-        kept = 1 - self.rate
-        return x * torch.empty_like(x).bernoulli_(kept, generator=self.generator).div_(kept)
+        # Random numbers are dear, so each one is cut into eight bytes.
+        numbers = x.new_empty(x.numel() // 8 + 1, dtype=torch.int64)
+        numbers.random_(-(2**63), None, generator=self.generator)
+        dice, lost = numbers.view(torch.uint8)[: x.numel()].view(x.shape), round(256 * self.rate)
+        return x * dice.type_as(x).ge_(lost).mul_(256 / (256 - lost))
 
 
 NO_DROPOUT = Dropout()
 
 
-class Cache:
-    """One block's keys and values so far. After a prompt, each further token then costs one position."""
+def attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> Tensor:
+    if queries.is_cpu and queries.dtype == torch.bfloat16:
+        # In 16 bits, torch's fused attention is several times slower on a CPU than the formula itself.
+        affinity = queries * keys.shape[-1] ** -0.5 @ keys.mT
+        return (affinity if mask is None else affinity.add_(mask)).softmax(-1) @ values
+    return F.scaled_dot_product_attention(queries, keys, values, mask)
 
-    def __init__(self, capacity: int) -> None:
-        self.capacity, self.length = capacity, 0
-        self.store = torch.empty(0)  # (2, B, H, capacity, D)
-        self.last = torch.empty(0)  # (B, 1, W): the latest position, for its successor
 
-    def extend(self, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
-        if not self.length:
-            self.store = keys.new_empty(2, *keys.shape[:2], self.capacity, keys.shape[3])
-        start, self.length = self.length, self.length + keys.shape[2]
-        self.store[0, :, :, start : self.length] = keys
-        self.store[1, :, :, start : self.length] = values
-        return self.store[0, :, :, : self.length], self.store[1, :, :, : self.length]
+class Cache(Protocol):
+    """What one block remembers of earlier positions, so that each further token costs one position."""
 
-    def select(self, sequences: Tensor) -> None:
-        """Keep, repeat or reorder sequences."""
-        used = self.store[:, :, :, : self.length].index_select(1, sequences)
-        self.length, self.last = 0, self.last[sequences]
-        self.extend(used[0], used[1])
+    def attend(self, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor: ...
+
+    def before(self, own: Tensor) -> Tensor: ...
 
 
 class Block(nn.Module):
@@ -98,16 +98,12 @@ class Block(nn.Module):
         cache: Cache | None,
         dropout: Dropout,
     ) -> Tensor:
-        queries, keys, values = self.project(x, turns)
-        if cache:
-            keys, values = cache.extend(keys, values)
-        gathered = F.scaled_dot_product_attention(queries, keys, values, mask)  # (B, H, T, D)
+        projected = self.project(x, turns)
+        gathered = cache.attend(*projected) if cache else attend(*projected, mask)  # (B, H, T, D)
         x = x + dropout(F.linear(gathered.transpose(1, 2).flatten(2), self.attended))  # (B, T, W)
         own = norm(x)
-        before = cache.last if cache and len(cache.last) else own.roll(1, 1)
-        if cache:
-            cache.last = own[:, -1:]
-        hidden = F.linear(torch.addcmul(own, before * follows, self.shift), self.expand).relu()
+        before = cache.before(own) if cache else own.roll(1, 1)
+        hidden = F.linear(torch.addcmul(own, before * follows, narrowed(self.shift)), self.expand).relu()
         return x + dropout(F.linear(hidden * hidden, self.contract))
 
 
@@ -123,12 +119,12 @@ class Transformer(nn.Module):
         self,
         x: Tensor,  # (B, T, W)
         positions: Tensor,  # (B, T)
-        visible: Tensor | None = None,  # (B, T, T and what is cached): who may look at whom
-        caches: list[Cache] | None = None,
+        visible: Tensor | None = None,  # (B, T, T): who may look at whom
+        caches: Sequence[Cache] | None = None,
         dropout: Dropout = NO_DROPOUT,
     ) -> Tensor:
-        turns = rotations(positions, self.head_size)
-        mask = None if visible is None else torch.where(visible, 0.0, -torch.inf)[:, None]
+        x, turns = narrowed(x), rotations(positions, self.head_size)
+        mask = None if visible is None else torch.where(visible, 0.0, -torch.inf).type_as(x)[:, None]
         follows = (positions > 0)[:, :, None].type_as(x)
         x = dropout(norm(x))
         for layer, block in enumerate(self.blocks):

@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -20,28 +19,13 @@ from tqdm import tqdm
 
 from shitlib import store
 from shitlib.errors import ShitlibError
+from shitlib.transformer.hardware import precision, workers
 from shitlib.transformer.optimiser import Rule
 
 LEGS = 100
 WARM_UP_STEPS = 10
 DECAYING_SHARE = 0.7
 CHECKPOINT_SECONDS = 30.0
-
-
-def best_device() -> str:
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"
-
-
-@contextmanager
-def torch_threads(count: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
 
 
 @dataclass
@@ -57,10 +41,7 @@ class Progress:
 
 @dataclass
 class Loop:
-    """`loss(shard, generator)` is differentiated for each shard of a batch on a thread of its own.
-
-    At these sizes that scales far better than letting threads share each matrix product.
-    """
+    """`loss(shard, generator)` is differentiated for each shard of a batch on a thread of its own."""
 
     rules: Sequence[Rule]
     loss: Callable[[Any, torch.Generator], Tensor]
@@ -69,6 +50,7 @@ class Loop:
     checkpoint: Path | None = None
     identity: str = ""  # a checkpoint of any other data or settings is not resumed
     quiet: bool = False
+    bfloat16: bool = False  # for products only; weights and their updates keep 32 bits
     progress: Progress = field(default_factory=Progress)
 
     def run(
@@ -87,11 +69,7 @@ class Loop:
         layout = "training {percentage:3.0f}% {bar} {elapsed}, {remaining} left{postfix}"
         pace = {"delay": 3, "mininterval": 1, "miniters": 0, "smoothing": 0}
         bar = tqdm(total=LEGS, initial=len(progress.ends), bar_format=layout, disable=self.quiet, **pace)
-        with (
-            torch_threads(1),
-            ThreadPoolExecutor(self.threads, initializer=_prepare_thread) as pool,
-            bar,
-        ):
+        with workers(self.threads) as pool, bar:
             while (leg := len(progress.ends)) < LEGS:
                 on_time = progress.seconds < time_allowed() * (leg + 1) / LEGS
                 if progress.step < ends[leg] and (on_time or progress.step < WARM_UP_STEPS):
@@ -116,8 +94,7 @@ class Loop:
 
         def differentiate(number: int) -> tuple[float, tuple[Tensor, ...]]:
             generator = torch.Generator(device).manual_seed(hash((self.seed, step, number)) % 2**63)
-            mixed = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-            with torch.autocast("cuda" if mixed else "cpu", torch.bfloat16, enabled=mixed):
+            with precision(device.type, self.bfloat16):
                 loss = self.loss(shards[number], generator)
             return loss.item(), torch.autograd.grad(loss, weights)
 
@@ -131,7 +108,8 @@ class Loop:
             for index in order[first :: self.threads]:
                 # Every rule ignores the size of a gradient, so a sum serves as well as a mean.
                 own, *others = (gradient[index] for gradient in gradients)
-                self.rules[index].update(sum(others, own), step, scale * min(1, step / WARM_UP_STEPS))
+                with precision(device.type, self.bfloat16):
+                    self.rules[index].update(sum(others, own), step, scale * min(1, step / WARM_UP_STEPS))
 
         order = sorted(range(len(weights)), key=lambda index: weights[index].numel())
         list(pool.map(update, range(self.threads)))
@@ -160,9 +138,3 @@ class Loop:
                     tqdm.write(f"Resuming at step {self.progress.step:,}.", file=sys.stderr)
         except SafetensorError:
             raise ShitlibError(f"{self.checkpoint} is damaged; delete it to train afresh.") from None
-
-
-def _prepare_thread() -> None:
-    torch.set_num_threads(1)
-    # Vanishing probabilities would otherwise slow each product they enter many times over.
-    torch.set_flush_denormal(True)

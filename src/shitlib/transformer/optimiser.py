@@ -1,13 +1,15 @@
 """How each kind of weight follows its gradient.
 
-One rule per weight lets threads share an update. torch.optim is not used: its Muon computes in bfloat16,
-which is many times slower on most CPUs, and its first call costs over a second of imports.
+One rule per weight lets threads share an update. torch.optim is not used: its Muon always computes in
+bfloat16, which is many times slower on most CPUs, and its first call costs over a second of imports.
 """
 
 from abc import ABC, abstractmethod
 
 import torch
 from torch import Tensor
+
+from shitlib.transformer.hardware import narrowed
 
 
 class Rule(ABC):
@@ -44,8 +46,8 @@ class Muon(Rule):
     def move(self, gradient: Tensor, step: int, rate: float) -> None:
         rows, columns = gradient.shape
         ahead = gradient.lerp(self.state[0].lerp_(gradient, 1 - self.MOMENTUM), self.MOMENTUM)
-        x = ahead.T if rows > columns else ahead
-        x = x / (x.norm() + 1e-12)
+        x = narrowed(ahead.div_(ahead.norm() + 1e-12))
+        x = x.T if rows > columns else x
         for _ in range(self.ROUNDS):
             gram = x @ x.T
             x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
