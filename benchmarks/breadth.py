@@ -1,6 +1,6 @@
 """Every public call, notebook and command on a small input, the usual one and ten times that.
 
-    pip install eldc feedparser parsel rensa    # peers; for spaCy, see pseudonymising.py
+    pip install eldc feedparser mwxml nlpaug parsel rensa wikitextparser   # spaCy: see pseudonymising.py
     python benchmarks/breadth.py                           # everything: about half an hour
     python benchmarks/breadth.py 'corpus.*' 'notebook 03*' --sizes small usual --work /tmp/breadth
 
@@ -12,6 +12,7 @@ import argparse
 import contextlib
 import fnmatch
 import os
+import shutil
 import sys
 import tempfile
 import traceback
@@ -20,10 +21,11 @@ from pathlib import Path
 import pandas as pd
 from breadth_calls import CALLS
 from breadth_commands import COMMANDS
+from breadth_companions import COMPANIONS
 from breadth_inputs import SIZES, WORK, apart
 
-JOBS = [*CALLS, *COMMANDS]
-ONE_THREAD = [f"{pool}_NUM_THREADS" for pool in ("OMP", "MKL", "OPENBLAS", "NUMBA", "RAYON")]
+JOBS = [*CALLS, *COMPANIONS, *COMMANDS]
+ONE_THREAD = {f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "MKL", "OPENBLAS", "NUMBA", "RAYON")}
 COLUMNS = ["row", "size", "count", "unit", "cpu", "wall", "megabytes", "peer", "peer_cpu"]
 
 
@@ -58,7 +60,14 @@ def _figure(value: float) -> str:
     return "" if pd.isna(value) else f"{value:.0f}" if value >= 9.5 else f"{value:.2g}"
 
 
+def _known(results: Path) -> pd.DataFrame:
+    return pd.read_csv(results) if results.exists() else pd.DataFrame(columns=COLUMNS)
+
+
 def main() -> None:
+    if not os.environ.items() >= ONE_THREAD.items():
+        # The libraries read these as they are imported.
+        os.execve(sys.executable, sys.orig_argv, os.environ | ONE_THREAD)
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("patterns", nargs="*", default=["*"], help="names of rows, with * as a wildcard")
     parser.add_argument("--sizes", nargs="*", choices=SIZES, default=SIZES)
@@ -71,16 +80,18 @@ def main() -> None:
         parser.exit(not wanted, "\n".join([*(wanted or ["No row has such a name. They are:", *names]), ""]))
     sizes, failed = [size for size in SIZES if size in options.sizes], []
     with contextlib.nullcontext(options.work) if options.work else tempfile.TemporaryDirectory() as folder:
-        os.environ.update({WORK: str(Path(folder).resolve()), **dict.fromkeys(ONE_THREAD, "1")})
+        os.environ[WORK] = str(Path(folder).resolve())
         Path(folder).mkdir(parents=True, exist_ok=True)
         results = Path(folder, "breadth.csv")
-        lines = pd.read_csv(results) if results.exists() else pd.DataFrame(columns=COLUMNS)
+        lines = _known(results)
         for number, job in enumerate(JOBS):
             if sizes and (rows := [row for row in job.rows if row in wanted]):
                 new = pd.DataFrame(apart(measure, number, rows, sizes), columns=COLUMNS)
+                for used in Path(folder).glob("scratch-*"):
+                    shutil.rmtree(used)
                 failed += [row for row in rows if set(sizes) - set(new["size"][new["row"] == row])]
                 print(*summary(new).splitlines()[2:], sep="\n", file=sys.stderr, flush=True)
-                lines = pd.concat([lines, new]).drop_duplicates(["row", "size"], keep="last")
+                lines = pd.concat([_known(results), new]).drop_duplicates(["row", "size"], keep="last")
                 lines.to_csv(results, index=False)
     print(summary(lines[lines["row"].isin(wanted)]))
     sys.exit(f"Not measured at every size: {', '.join(failed)}" if failed else 0)

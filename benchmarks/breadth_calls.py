@@ -170,9 +170,11 @@ raw, clean, grouped, assigned, seen = map(
     table, [inputs.releases, inputs.cleaned, inputs.grouped, inputs.assigned, inputs.sightings]
 )
 TEXTS, SIGHTINGS = ROWS._replace(unit="texts"), ROWS._replace(unit="sightings")
-FEW, EXCERPT, RULES = Scale("rows", 200, 10_000), Scale("rows", 500, 5_000), Scale("rules", 10, 500)
+FEW, RULES = Scale("rows", 200, 5_000), Scale("rules", 10, 500)
 SPACY = Peer("spaCy", by_spacy, 1_000)
-on_headlines = partial(Call, make=headlines, scale=TEXTS)
+# For calls that do a part of another row's work, or that serve to look into a result.
+PART = Scale("rows", 1_000, 10_000)
+on_headlines = partial(Call, make=headlines, scale=PART._replace(unit="texts"))
 
 CALLS = [
     Call("rights.check", lambda n: address(served(20, n)), RULES, options={"delay": 0}),
@@ -182,7 +184,7 @@ CALLS = [
         "collect.stored",
         lambda n: ("polizei-nrw", inputs.shelf(n)),
         SCRAPED,
-        Peer("parsel", by_parsel, 10_000),
+        Peer("parsel", by_parsel, 1_000),
     ),
     Call("corpus.read, Parquet", inputs.releases, peer=Peer("pandas", timed(pd.read_parquet))),
     Call(
@@ -204,11 +206,11 @@ CALLS = [
         Peer("feedparser", timed("feedparser.parse"), 1_000),
     ),
     Call("corpus.complete", raw),
-    Call("corpus.clean", raw, peer=Peer("ftfy", by_ftfy, 10_000)),
-    on_headlines("language.detect", peer=Peer("eldc", by_eldc)),
-    Call("language.tag", lambda n: [line.split() for line in headlines(n)], TEXTS),
+    Call("corpus.clean", raw, peer=Peer("ftfy", by_ftfy, 3_000)),
+    on_headlines("language.detect", scale=TEXTS, peer=Peer("eldc", by_eldc)),
+    Call("language.tag", lambda n: [line.split() for line in headlines(n)], PART),
     Call("language.screen", clean),
-    Call("language.learn", lambda n: ({"lb": headlines(n)}, ["de", "en"]), TEXTS),
+    Call("language.learn", lambda n: ({"lb": headlines(n)}, ["de", "en"]), PART),
     Call(
         "duplicates.pairs",
         lambda n: list(dict.fromkeys(headlines(n))),
@@ -219,9 +221,9 @@ CALLS = [
     Call("duplicates.extend", last_poll),
     Call("duplicates.excerpt", grouped),
     Call("duplicates.reprints", grouped),
-    Call("duplicates.verdicts", grouped, EXCERPT),
-    Call("duplicates.thresholds", grouped, EXCERPT),
-    Call("duplicates.simhash", with_pairs, EXCERPT),
+    Call("duplicates.verdicts", grouped, PART),
+    Call("duplicates.thresholds", grouped, PART),
+    Call("duplicates.simhash", with_pairs, PART),
     Call("duplicates.first_sightings", seen, SIGHTINGS),
     on_headlines("duplicates.normalise"),
     on_headlines("duplicates.rule_hits"),
@@ -243,8 +245,8 @@ CALLS = [
         Peer("set of 8-grams", by_set),
     ),
     *(Call(f"revisions.{name}", seen, SIGHTINGS) for name in ("find", "versions", "rates")),
-    Call("embeddings.embed", unseen, Scale("texts", 20, 300), Peer("transformers", by_padding, 32)),
-    Call("embeddings.same_story", some_titles, Scale("rows", 20, 200)),
+    Call("embeddings.embed", unseen, Scale("texts", 20, 200), Peer("transformers", by_padding, 32)),
+    Call("embeddings.same_story", some_titles, Scale("rows", 20, 100)),
     Call("embeddings.neighbours", unit_vectors, Scale("vectors", 200, 5_000)),
     Call("model.train, 50 steps", lambda n: (assigned(n), scratch()), options={"steps": 50, "threads": 1}),
     Call("model.fine_tune", lambda n: (shitifier(), headlines(n), scratch()), Scale("titles", 100, 300)),

@@ -15,13 +15,12 @@ from typing import Any
 
 import breadth_inputs as inputs
 import psutil
-from breadth_inputs import ROWS, SCRAPED, Scale, scratch, work
+from breadth_inputs import DUMP, ONCE, ROWS, SCRAPED, Scale, scratch, work
 from measure import peak_megabytes
 
 from shitlib.study import Study, layout
 
 Line = dict[str, Any]
-ONCE = Scale("", 1, 1)
 
 
 def shitlib(*arguments: object, last: int = 99) -> dict[str, Line]:
@@ -70,7 +69,7 @@ class Chain:
                 # Without its record a step runs again. Those before it are kept from the last time.
                 for step in [path.stem for path in layout.templates()] if self.whole in rows else steps:
                     Study(study[1]).record(step).unlink(missing_ok=True)
-                last = 99 if self.whole in rows else layout.number(steps[-1])
+                last = layout.number((self.steps if self.whole in rows else steps)[-1])
                 costs = shitlib("run", "--all", *study, last=last)
             yield from (_line(f"notebook {step}", size, self.scale, costs[step]) for step in steps)
             if self.whole in rows:
@@ -124,11 +123,14 @@ def lab(count: int) -> Line:
             server.terminate()
 
 
-STEPS = [path.stem for path in layout.templates()]
-SCRAPING = [step for step in STEPS if 0 < layout.number(step) <= layout.SCRAPE]
+def steps(*numbers: int) -> list[str]:
+    return [path.stem for path in layout.templates() if layout.number(path.stem) in numbers]
+
+
 COMMANDS = [
-    Chain(SCRAPING, SCRAPED),
-    Chain([step for step in STEPS if step not in SCRAPING], ROWS, "shitlib run --all, 50 steps"),
+    Chain(steps(1, 2), SCRAPED),
+    Chain(steps(0, *range(3, layout.LAST_OF_CHAIN + 1)), ROWS, "shitlib run, 50 steps"),
+    Chain(steps(12, 13), ROWS._replace(unit="sightings")),
     Command("shitlib run, up to date", ROWS, lambda n: whole("run", "--study", finished_study(n))),
     Command("shitlib lab", ROWS, lab),
     Command(
@@ -138,6 +140,7 @@ COMMANDS = [
     ),
     Command("shitlib rights", Scale("rules", 10, 500), rights),
     Command("shitlib scrape", SCRAPED, scrape),
+    Command("shitlib mine", DUMP, lambda n: whole("mine", inputs.dump(n), "-o", scratch(), "-j", 1)),
     Command("shitlib purge", ROWS, purge),
     Command("shitlib --help", ONCE, lambda _: whole("--help")),
 ]

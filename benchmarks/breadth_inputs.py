@@ -1,5 +1,6 @@
 """The inputs of breadth.py, at any size. They are built in other processes, so they raise no row's peak."""
 
+import bz2
 import functools
 import multiprocessing
 import os
@@ -20,7 +21,8 @@ from measure import real_data
 SIZES = ["small", "usual", "tenfold"]
 WORK = "SHITLIB_BREADTH"
 KEY = b"the benchmark's key"
-SPAWN = multiprocessing.get_context("spawn")
+# A fork need not import pandas again.
+FORK = multiprocessing.get_context("fork")
 
 
 class Scale(NamedTuple):
@@ -32,13 +34,16 @@ class Scale(NamedTuple):
         return {"small": self.small, "usual": self.usual, "tenfold": 10 * self.usual}[size]
 
 
-# Ten years of polizei.nrw are about this many releases.
-ROWS = Scale("rows", 1_000, 115_000)
-SCRAPED = Scale("rows", 200, 10_000)
+# About as many as the real police corpus has.
+ROWS = Scale("rows", 1_000, 66_000)
+SCRAPED = Scale("rows", 200, 5_000)
+SPECTRA, DUMP, PAIRS = Scale("spectra", 60, 430), Scale("MB of XML", 1, 10), Scale("pairs", 200, 10_000)
+ONCE = Scale("", 1, 1)
+BRIEFLY = {"tokens": 30_000, "trees": 30, "threads": 1}
 
 
 def apart(function: Callable[..., Any], *arguments: object) -> Any:
-    with ProcessPoolExecutor(1, SPAWN) as pool:
+    with ProcessPoolExecutor(1, FORK) as pool:
         return pool.submit(function, *arguments).result()
 
 
@@ -169,6 +174,59 @@ def trained(count: int, path: Path) -> None:
     lib("model.train")(pd.read_parquet(assigned(count)), path, steps=300, threads=1)
 
 
+def tablets(count: int, instrument: int = 1) -> pd.DataFrame:
+    """Real spectra. Beyond their number they are scanned again, with a little noise."""
+    real = pd.read_csv(real_data() / f"spectra/tablet_{instrument}.csv.gz").drop(columns="split")
+    table = real.iloc[np.arange(count) % len(real)].reset_index(drop=True)
+    noise = np.random.default_rng(0).normal(0, 1e-3, table.iloc[:, 2:].shape)
+    return pd.concat([table.iloc[:, :2], (table.iloc[:, 2:] + noise).round(5)], axis="columns")
+
+
+@kept(".csv")
+def spectra_file(count: int, path: Path) -> None:
+    tablets(count).to_csv(path, index=False)
+
+
+@kept()
+def spectrum_model(count: int, path: Path) -> None:
+    read = lib("spectra.read")(spectra_file(count))
+    lib("spectra.train")(read.wavelengths, read.intensities, read.numbers("assay_mg"), folder=path, steps=10)
+
+
+@kept(".xml.bz2")
+def dump(megabytes: int, path: Path) -> None:
+    """The first articles of a real wiki's history, over and over beyond the usual size."""
+    with bz2.open(real_data() / "corrections/history/de-raumzeitlabor-a.xml.bz2") as file:
+        head, *pages = file.read(4 * DUMP.usual * 10**6).split(b"<page>")[:-1]
+    pages = [b"<page>" + page for page in pages if b"<ns>0</ns>" in page[:500] and len(page) < 300_000]
+    ends = np.cumsum([len(page) for page in pages])
+    once = b"".join(pages[: np.searchsorted(ends, min(megabytes, DUMP.usual) * 10**6)])
+    stream = bz2.compress(once) * round(megabytes * 10**6 / len(once))
+    path.write_bytes(bz2.compress(head) + stream + bz2.compress(b"</mediawiki>"))
+
+
+@kept(".parquet")
+def learner_pairs(count: int, path: Path) -> None:
+    """Beyond their number the pairs recur, numbered so that no text does."""
+    real = lib("corrections.read_pairs")(real_data() / "corrections/falko-merlin/fm-train-rebuilt.src")
+    table = real.iloc[np.arange(count) % len(real)].reset_index(drop=True)
+    marks = pd.Series([f" {row // len(real)}" * (row >= len(real)) for row in range(count)], dtype="str")
+    table.assign(before=table["before"] + marks, after=table["after"] + marks).to_parquet(path)
+
+
+@kept(".parquet")
+def clean_sentences(count: int, path: Path) -> None:
+    lib("corrections.read_sentences")(real_data() / "corrections/clean/dewiki-sentences.tsv.xz")[
+        :count
+    ].to_parquet(path)
+
+
+@kept()
+def corrector(count: int, path: Path) -> None:
+    material = map(pd.read_parquet, [learner_pairs(count), clean_sentences(2 * count)])
+    lib("corrector.train")(*material, path, **BRIEFLY)
+
+
 def headlines(count: int) -> list[str]:
     return pd.read_parquet(releases(count), columns=["headline"])["headline"].dropna().tolist()
 
@@ -187,8 +245,8 @@ def site(releases: int, rules: int = 1) -> Iterator[Path]:
     """The source file of an archive on loopback. Another process serves it, so its time is not counted."""
     import tomlkit
 
-    ours, theirs = SPAWN.Pipe()
-    server = SPAWN.Process(target=_serve, args=(releases, rules, theirs), daemon=True)
+    ours, theirs = FORK.Pipe()
+    server = FORK.Process(target=_serve, args=(releases, rules, theirs), daemon=True)
     server.start()
     theirs.close()
     path = scratch() / "stand-in.toml"
