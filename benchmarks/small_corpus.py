@@ -9,7 +9,7 @@ from measure import real_data
 from shitlib import model
 
 ROWS = (500, 5000)
-SECONDS = (3, 10, 30, 100, 3600)
+SECONDS = (3, 6, 12, 3600)
 SCORED = 2000
 
 

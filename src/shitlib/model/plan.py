@@ -22,11 +22,11 @@ HEAD_SIZE = 32
 # Layers and width, smallest first.
 SIZES = ((2, 64), (2, 96), (3, 96), (3, 128), (4, 128), (4, 160), (4, 192), (6, 192), (6, 256), (8, 384))
 TOKENS_PER_WEIGHT = 4.5
-MAX_EPOCHS = 24
 # Nominal operations a second. They pick the size only; the clock sets the number of steps.
 SPEEDS = {"cpu": 50e9, "mps": 400e9, "cuda": 2000e9}
 BFLOAT16_GAIN = 3
-LONG_RUN = 5e13  # operations; it has a network whose update is worth a larger batch
+# Past these operations and tokens, a network's update is dear enough to be worth a larger batch.
+LONG_RUN, LONG_RUN_TOKENS = 5e13, 5e6
 LIMITS = {"context": 2048, "layers": 48, "heads": 64, "width": 2048, "threads": 256}
 
 
@@ -112,6 +112,11 @@ def epoch_tokens(rows: Sequence[Row], context: int) -> float:
     return float(paired * both.sum() + (1 - paired) * alone.sum())
 
 
+def most_epochs(epoch: float) -> float:
+    """Passes after which a model only learns its rows by heart. A small corpus gets there sooner."""
+    return float(np.interp(math.log(epoch), np.log([20_000, 60_000, 500_000]), [7, 9, 22]))
+
+
 def _context(rows: Sequence[Row], characters: bool) -> int:
     """Room for nearly every headline, and for the first sentences of a teaser."""
     headline = np.quantile([len(row.headline) for row in rows], 0.998) + 2
@@ -123,7 +128,7 @@ def _context(rows: Sequence[Row], characters: bool) -> int:
 def choose(wishes: Wishes, rows: Sequence[Row], vocabulary: int) -> Plan:
     """The largest model that both the time and the corpus can fill.
 
-    With minutes, `ends` holds upper bounds: past `MAX_EPOCHS` a model only learns its rows by heart.
+    With minutes, `ends` holds upper bounds: no run goes past `most_epochs`.
     """
     context = wishes.context or _context(rows, wishes.tokens == "characters")
     on_cpu = wishes.device == "cpu"
@@ -131,15 +136,18 @@ def choose(wishes: Wishes, rows: Sequence[Row], vocabulary: int) -> Plan:
     bfloat16 = has_bfloat16(wishes.device)
     speed = SPEEDS[wishes.device] * (BFLOAT16_GAIN if on_cpu and bfloat16 else 1)
     epoch = epoch_tokens(rows, context)
+    most = most_epochs(epoch) * epoch
     operations = (wishes.minutes or 0) * 60 * threads * speed
-    cpu_tokens = max(1024 * min(threads, 2), 512 * threads, 1536 * (operations > LONG_RUN))
+    cpu_tokens = max(
+        1024 * min(threads, 2), 512 * threads, 1536 * (operations > LONG_RUN and most > LONG_RUN_TOKENS)
+    )
     step_tokens = min(cpu_tokens if on_cpu else 8192, epoch / 16)
     batch = threads * max(round(step_tokens / threads / context), 1)
 
     def affordable(layers: int, width: int) -> float:
         if wishes.minutes is None:
             return (wishes.steps or 0) * batch * context
-        return min(operations / (6 * weights(layers, width, vocabulary)), MAX_EPOCHS * epoch)
+        return min(operations / (6 * weights(layers, width, vocabulary)), most)
 
     filled = [size for size in SIZES if affordable(*size) >= TOKENS_PER_WEIGHT * weights(*size, vocabulary)]
     layers, width = (filled or SIZES[:1])[-1]
@@ -157,11 +165,11 @@ def choose(wishes: Wishes, rows: Sequence[Row], vocabulary: int) -> Plan:
         rate=1.0,
         # The more often a row is seen, the harder it must be made to learn by heart.
         decay=float(np.interp(epochs, [0, 4, 8], [0.03, 0.12, 0.2])),
-        dropout=float(np.interp(epochs, [7, 24], [0, 0.12])),
+        dropout=float(np.interp(epochs, [7, 22], [0, 0.1])),
         splitting=float(np.interp(epochs, [2, 8], [0, 0.1])),
         seed=int(wishes.seed),
         threads=int(threads),
         device=wishes.device,
         bfloat16=bfloat16,
-        ends=even_legs(wishes.steps or math.ceil(MAX_EPOCHS * epoch / (batch * context))),
+        ends=even_legs(wishes.steps or math.ceil(most / (batch * context))),
     )
