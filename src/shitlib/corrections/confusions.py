@@ -1,5 +1,6 @@
 """Which wrong word became which right one: counted in real pairs, or taken from a list."""
 
+import html
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -45,7 +46,8 @@ def read(path: str | Path) -> pd.DataFrame:
     """The same table from a list with one `wrong;right` a line. A comma or a tab may stand between them."""
     found: Counter[tuple[str, str]] = Counter()
     for number, line in lists.read(path):
-        cells = [cell.strip(' "') for cell in line.replace("\t", ";").replace(",", ";").split(";")]
+        separator = next((mark for mark in ";\t" if mark in line), ",")
+        cells = [cell.strip(' "') for cell in html.unescape(line).split(separator)]
         cells = [cell for cell in cells if cell]
         if len(cells) not in (0, 2):
             raise ShitlibError(f"Line {number} of {path} is not of the form wrong;right.")

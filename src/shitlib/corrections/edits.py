@@ -1,5 +1,6 @@
 """The tokens of a sentence, and the smallest edits that turn one sentence into another."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from os.path import commonprefix
@@ -24,6 +25,8 @@ LONGEST_MOVE = 8
 # A rewritten stretch with more pairs of tokens than this is one edit; aligning it would say nothing.
 LARGEST_BLOCK = 400
 
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+
 Tokens = tuple[str, ...]
 
 
@@ -37,7 +40,7 @@ class Change(NamedTuple):
 
 def tokens(sentence: str) -> list[str]:
     """Words and marks, the same for an ordinary sentence and its tokenised form. A URL is one token."""
-    found: list[str] = TOKEN.findall(sentence)
+    found: list[str] = TOKEN.findall(_HALF_CHARACTER.sub("\ufffd", sentence))
     if unicodedata.is_normalized("NFC", sentence):
         return found
     return [unicodedata.normalize("NFC", token) for token in found]
@@ -85,7 +88,8 @@ def _moved(old: Sequence[str], new: Sequence[str]) -> bool:
     if not 1 < len(old) == len(new) <= LONGEST_MOVE:
         return False
     wrong, right = [token.lower() for token in old], [token.lower() for token in new]
-    return wrong != right and sorted(wrong) == sorted(right)
+    # A comma in the wrong place is one too many and one too few.
+    return sorted(wrong) == sorted(right) and [t for t in wrong if t != ","] != [t for t in right if t != ","]
 
 
 def _cost(old: Tokens, new: Tokens) -> float:

@@ -23,7 +23,7 @@ from shitlib.transformer import torch_threads
 
 REAL, CONFUSIONS, RULES, TRAPS = INGREDIENTS = ("real pairs", "learned confusions", "rule noise", "traps")
 FEWEST_PAIRS, FEWEST_SENTENCES = 50, 200
-TOKENS, TREES = 9_000_000, 400
+TOKENS, TREES = 6_000_000, 250
 NOISE_RATE = 0.06
 TOTAL_RATE = 24  # the learning rate times the number of trees
 # Shares that must stay unchanged while tuning: of clean sentences, and of real ones that had no error.
@@ -172,8 +172,8 @@ def _thresholds(corrector: Corrector, real: Source, clean: Source) -> tuple[floa
         rows, chances, need = choose(found, corrector.probabilities(found))
         choices.append((found.sentence[rows], source.labels[allowed][rows], chances, need))
     gold = np.array(list(map(len, real.pairs.changes)))
-    best = (0.0, 1.0, 0.5)
-    for gate in np.arange(30, 100) / 100:
+    best = (0.0, -1.0, -0.5)  # negated, so that a tie goes to the bolder thresholds
+    for gate in np.arange(50, 100) / 100:
         for least in np.arange(6, 19) / 20:
             made = [(chances > least) & (need > gate) for *_, chances, need in choices]
             touched = [np.unique(choice[0][some]) for choice, some in zip(choices, made, strict=True)]
@@ -182,5 +182,5 @@ def _thresholds(corrector: Corrector, real: Source, clean: Source) -> tuple[floa
                 and (gold[touched[0]] == 0).sum() <= (1 - FAULTLESS_KEPT) * (gold == 0).sum()
             ):
                 quality = f_score(choices[0][1][made[0]].sum(), made[0].sum(), gold.sum())
-                best = max(best, (float(quality), float(gate), float(least)))
-    return best[1:]
+                best = max(best, (float(quality), -float(gate), -float(least)))
+    return -best[1], -best[2]
