@@ -19,6 +19,8 @@ from shitlib.transformer.hardware import precision
 
 CONTEXT = 64
 VOCABULARY = 2048
+# Where the processor multiplies in 16 bits the peers do so too, with the attention that is fastest then.
+BFLOAT16 = has_bfloat16("cpu")
 
 
 class Recipe(NamedTuple):
@@ -26,15 +28,13 @@ class Recipe(NamedTuple):
     layers: int
     width: int
     rate: float
-    bfloat16: bool = False
+    tokens: int = VOCABULARY
 
 
 SWEEP = [
-    *(Recipe("GPT-2", *r) for r in [(2, 96, 0.003), (2, 96, 0.008), (2, 64, 0.008), (3, 128, 0.003)]),
-    *(Recipe("NanoChat", *r) for r in [(2, 96, 0.01), (2, 96, 0.02), (2, 64, 0.02), (3, 128, 0.02)]),
+    *(Recipe("GPT-2", *r) for r in [(2, 96, 0.003), (2, 96, 0.008), (2, 96, 0.003, 4096), (3, 128, 0.003)]),
+    *(Recipe("NanoChat", *r) for r in [(2, 96, 0.01), (2, 96, 0.02), (2, 96, 0.01, 4096), (3, 128, 0.02)]),
 ]
-# Where the processor multiplies in 16 bits the peers do so too, with the attention that is fastest then.
-SWEEP = [recipe._replace(bfloat16=has_bfloat16("cpu")) for recipe in SWEEP]
 
 
 class FullMuon(Muon):
@@ -47,7 +47,7 @@ class FullMuon(Muon):
 def build(peer: str, layers: int, width: int, vocabulary: int = VOCABULARY) -> PreTrainedModel:
     heads = width // 32
     shared = {"vocab_size": vocabulary, "bos_token_id": HEADLINE, "eos_token_id": END, "pad_token_id": END}
-    shared["attn_implementation"] = "eager" if has_bfloat16("cpu") else "sdpa"
+    shared["attn_implementation"] = "eager" if BFLOAT16 else "sdpa"
     if peer == "GPT-2":
         plain = {"resid_pdrop": 0, "embd_pdrop": 0, "attn_pdrop": 0, "activation_function": "gelu"}
         size = {"n_positions": 256, "n_embd": width, "n_layer": layers, "n_head": heads}
@@ -75,9 +75,9 @@ def score(recipe: Recipe, seconds: float, train: Sequence[str], test: Sequence[s
     """Bits per character on `test` after `seconds` of training, the tokeniser's included."""
     started = time.perf_counter()
     torch.manual_seed(0)
-    tokeniser = Tokeniser.train(train, VOCABULARY)
+    tokeniser = Tokeniser.train(train, recipe.tokens)
     rows = [examples.Row(tokens, [], examples.NO_STYLE) for tokens in tokeniser.encode(train)]
-    network = build(recipe.peer, recipe.layers, recipe.width)
+    network = build(recipe.peer, recipe.layers, recipe.width, recipe.tokens)
     if recipe.peer == "GPT-2":
         matrices, groups = [], [{"params": list(network.parameters()), "peak": recipe.rate}]
     else:
@@ -93,14 +93,14 @@ def score(recipe: Recipe, seconds: float, train: Sequence[str], test: Sequence[s
             break
         scale = min(1, left / 0.7, step / 30)
         network.zero_grad()
-        with precision("cpu", recipe.bfloat16):
+        with precision("cpu", BFLOAT16):
             loss = _nats(network, shard) / (16 * CONTEXT)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         for group in adam.param_groups:
             group["lr"] = group["peak"] * scale
         adam.step()
-        with torch.no_grad(), precision("cpu", recipe.bfloat16):
+        with torch.no_grad(), precision("cpu", BFLOAT16):
             for rule in matrices:
                 rule.update(rule.weight.grad, step, scale)
     posed = [(examples.ask_headline(), [*tokens, END]) for tokens in tokeniser.encode(test)]
