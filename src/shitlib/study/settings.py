@@ -104,6 +104,9 @@ class Settings(BaseModel):
     sightings: Files = []
     encoder: str | None = None
     similarity: Share | None = None
+    spectra: Files = []
+    target: str = "target"
+    sample_column: str | None = None
 
     seed: NonNegativeInt = 0
     minutes: PositiveFloat | None = None
@@ -136,7 +139,14 @@ class Settings(BaseModel):
     def files(self) -> list[Path]:
         """Every file and folder that the settings name."""
         source_files = [Path(source) for source in self.source if Path(source).is_absolute()]
-        named = [*self.corpus, *self.sightings, *source_files, self.fine_tune, self.from_folder]
+        named = [
+            *self.corpus,
+            *self.sightings,
+            *self.spectra,
+            *source_files,
+            self.fine_tune,
+            self.from_folder,
+        ]
         return [path for path in named if path]
 
     @property
@@ -145,8 +155,8 @@ class Settings(BaseModel):
 
     @property
     def all_invented(self) -> bool:
-        """The sample can be joined by real sightings or titles."""
-        return self.is_sample and not (self.sightings or self.fine_tune)
+        """The sample can be joined by real sightings, spectra or titles."""
+        return self.is_sample and not (self.sightings or self.spectra or self.fine_tune)
 
 
 def check(values: Mapping[str, Any], base: Path | None = None, where: str = "") -> dict[str, Any]:
@@ -236,7 +246,9 @@ def choose_study(folder: str | Path | None, changes: Mapping[str, Any], default:
     inputs = changes.get("corpus", []), changes.get("source", [])
     origins = [*inputs[0], *inputs[1]]
     if default == layout.sample_study():
-        origins += filter(None, [*changes.get("sightings", []), changes.get("fine_tune")])
+        origins += filter(
+            None, [*changes.get("sightings", []), *changes.get("spectra", []), changes.get("fine_tune")]
+        )
 
     def fits(study: Study) -> bool:
         """Other inputs of the same name keep their study."""
