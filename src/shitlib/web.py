@@ -17,9 +17,10 @@ from urllib.parse import quote, urljoin, urlsplit
 import requests
 import urllib3
 import webencodings
-from bs4.dammit import EncodingDetector, UnicodeDammit
+from bs4.dammit import EncodingDetector
 from selectolax.lexbor import LexborHTMLParser
 
+from shitlib.decoding import decode
 from shitlib.errors import ShitlibError
 
 AGENT = "shitlib"
@@ -53,15 +54,11 @@ class Response:
 
     @cached_property
     def text(self) -> str:
-        """Servers lie about the charset, but bytes that are valid UTF-8 hardly ever mean anything else."""
-        if not self.body:
-            return ""
         header = Message()
         header["content-type"] = self.headers.get("content-type", "")
         labels = header.get_content_charset(), EncodingDetector.find_declared_encoding(self.body, True)
         named = [found.codec_info.name for label in labels if (found := webencodings.lookup(label or ""))]
-        decoded = UnicodeDammit(self.body, ["utf-8"], user_encodings=[*named, "windows-1252", "latin-1"])
-        return decoded.unicode_markup or ""
+        return decode(self.body, *named)
 
     def tree(self) -> LexborHTMLParser:
         """A new tree of the page. The parser's time grows with the square of the depth, hence the limit."""

@@ -24,8 +24,8 @@ from pydantic import (
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from shitlib import web
-from shitlib.corpus.lists import decode, lines
 from shitlib.corpus.table import TIME_ZONE, parse_dates
+from shitlib.decoding import decode, lines
 from shitlib.errors import ShitlibError
 
 BUILT_IN = Path(__file__).with_name("sources")

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
+from shitlib import decoding
 from shitlib.corpus import lists
 from shitlib.corpus.rules import Rule, each
 from shitlib.errors import ShitlibError
@@ -112,7 +113,7 @@ def load(own: str | Path | Iterable[str] | None = None, built_in: bool = True) -
 @cache
 def _built_in() -> list[Pattern]:
     text = BUILT_IN.read_text(encoding="utf-8")
-    above = ["", "", *lists.lines(text)]
+    above = ["", "", *decoding.lines(text)]
     return [
         _compile(e, above[n].lstrip("# "), f"line {n} of the built-in list", True)
         for n, e in lists.entries(text)

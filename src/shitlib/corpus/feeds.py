@@ -9,8 +9,8 @@ import pyarrow as pa
 from lxml import etree
 
 from shitlib.corpus import repair
-from shitlib.corpus.lists import decode
 from shitlib.corpus.table import TEXT_FIELDS, complete, parse_dates
+from shitlib.decoding import decode
 from shitlib.errors import ShitlibError
 
 # Extensions such as Media RSS have a `title` and a `description` of their own, which describe a picture.

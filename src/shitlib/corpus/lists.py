@@ -1,23 +1,11 @@
-"""Text files that users write: their encoding, and lists with one entry a line."""
+"""Lists that users write, with one entry a line."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from shitlib.decoding import decode as decode
+from shitlib.decoding import lines as lines
 from shitlib.errors import ShitlibError
-
-
-def decode(content: bytes) -> str:
-    """Text from UTF-8, Windows-1252, or the encoding that a byte-order mark names."""
-    from bs4.dammit import UnicodeDammit
-
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
-    return (text or "").lstrip("\ufeff") if content else ""
-
-
-def lines(text: str) -> list[str]:
-    # `str.splitlines` would also cut at control characters that occur inside dirty headlines.
-    return re.split(r"\r\n?|\n", text)
 
 
 def entries(text: str) -> list[tuple[int, str]]:

@@ -12,7 +12,8 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from shitlib.corpus import delimited, headers, lists
+from shitlib import decoding
+from shitlib.corpus import delimited, headers
 from shitlib.corpus.table import BATCH, as_text, complete
 from shitlib.errors import ShitlibError
 
@@ -56,7 +57,7 @@ def _load(path: Path) -> pd.DataFrame:
         raise ShitlibError(f"It is larger than {LARGEST >> 30} GB; split it, or save it as Parquet.")
     if start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0") or suffix in _WORKBOOKS:
         return _workbook(path)
-    text = lists.decode(path.read_bytes())
+    text = decoding.decode(path.read_bytes())
     if "\0" in text[:4096] and len(re.findall(r"[\0-\x08\x0e-\x1a]", text[:4096])) > len(text[:4096]) / 50:
         raise ShitlibError(
             "It is neither text, Parquet nor a workbook; if it is compressed, unpack it first."
@@ -119,7 +120,7 @@ def _text(text: str, needs_header: bool) -> pd.DataFrame:
         # In a plain list, a lone "Titel" further down is a headline like any other.
         if needs_header or start == 0 or headers.weight(names) > 1:
             return _sheet(names, delimited.rows(text, start, separator, len(names)))
-    lines = lists.lines(text.strip())
+    lines = decoding.lines(text.strip())
     if needs_header:
         raise headers.missing(re.split(f"[{delimited.SEPARATORS}]", lines[0][:1000]))
     return pd.DataFrame({"headline": [kept for line in lines if (kept := line.strip())]}, dtype="str")

@@ -58,8 +58,6 @@ TAGS = replacing(
 # so that ftfy is not tempted by "Spaß…".
 _SECOND_BYTE = r"[\x{80}-\x{bf}€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
 _MOJIBAKE = rf"[Â-ÅÈÎ-Ñâðï]{_SECOND_BYTE}|[a-z ]Ã |√[§∂ºüÑñú©]"
-_WINDOWS = {code: bytes([code]).decode("cp1252", "ignore") for code in range(0x80, 0xA0)}
-_C1 = re.compile(r"(?<=\w)(\x85)(?=\w)|[\x80-\x9f]")  # between letters, U+0085 is a line end and no "…"
 
 
 def _decode_again(text: str) -> str:
@@ -68,15 +66,18 @@ def _decode_again(text: str) -> str:
     return fix_encoding(text)
 
 
+def _as_windows(text: str) -> str:
+    from ftfy.fixes import fix_c1_controls
+
+    # Between letters, U+0085 is a line end and no "…".
+    return fix_c1_controls(re.sub(r"(?<=\w)\x85(?=\w)", " ", text))
+
+
 MOJIBAKE = Rule("wrong decoding", _MOJIBAKE, each(_decode_again))
-WINDOWS_CHARACTERS = Rule(
-    "wrong decoding",
-    r"[\x{80}-\x{9f}]",
-    each(partial(_C1.sub, lambda found: " " if found[1] else _WINDOWS[ord(found[0])])),
-)
+WINDOWS_CHARACTERS = Rule("wrong decoding", r"[\x{80}-\x{9f}]", each(_as_windows))
 CONTROLS = replacing(
     "control characters",
-    (r"[\x00-\x08\x0e-\x1f\x7f\p{Cf}\p{Co}\x{fe00}-\x{fe0f}\x{fffc}\x{fffe}\x{ffff}]|\x{fffd}+$", ""),
+    (r"[\x00-\x08\x0e-\x1f\x7f-\x9f\p{Cf}\p{Co}\x{fe00}-\x{fe0f}\x{fffc}\x{fffe}\x{ffff}]|\x{fffd}+$", ""),
 )
 NFC = Rule("Unicode NFC", r"[^\x00-\x{2ff}\x{2010}-\x{20cf}]", each(partial(unicodedata.normalize, "NFC")))
 

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from protego import Protego
 
-from shitlib import web
+from shitlib import decoding, web
 from shitlib.rights import notices, preferences
 from shitlib.rights.verdict import FETCH, NOTHING, Evidence
 
@@ -89,7 +89,7 @@ class Robots:
         self._delays: dict[str, float] = {}
         self._statements: list[tuple[str, str, str]] = []  # name, value, and whom it concerns
         self._rules: dict[str, Rules] = {}
-        lines = re.split(r"\r\n?|\n", text.lstrip("\ufeff\ufffd"))
+        lines = decoding.lines(text.lstrip("\ufeff\ufffd"))
         self._read(lines)
         self._notices = list(notices.in_comments(lines, WHERE))
         self._names = {token: name for group in self._groups for token, name in group.agents.items()}
