@@ -95,6 +95,13 @@ def ngrams(words: Hashed, n: int) -> Hashed:
     return Hashed(hashes[ranges(words.offsets[:-1], counts)], offsets(counts))
 
 
+def spans(words: Hashed, starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.uint64]:
+    """One hash for each run of words, which depends on their order. An empty run gives 0."""
+    places = ranges(np.zeros_like(lengths), lengths)
+    placed = words.hashes[places + np.repeat(starts, lengths)] + places.astype(np.uint64)
+    return sums(Hashed(mix(placed), offsets(lengths)))
+
+
 def offsets(counts: NDArray[np.int64]) -> NDArray[np.int64]:
     """Where each of several runs begins when they are laid end to end, and where the last one ends."""
     return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
@@ -106,10 +113,16 @@ def ranges(starts: NDArray[np.int64], counts: NDArray[np.int64]) -> NDArray[np.i
     return np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], counts)
 
 
+def running(hashed: Hashed) -> NDArray[np.uint64]:
+    """The sum of the hashes before each one, and of all."""
+    totals = np.zeros(len(hashed.hashes) + 1, np.uint64)
+    np.cumsum(hashed.hashes, out=totals[1:])
+    return totals
+
+
 def sums(hashed: Hashed) -> NDArray[np.uint64]:
     """One hash per text, whatever the order of its own."""
-    running = np.concatenate([np.zeros(1, np.uint64), np.cumsum(hashed.hashes)])
-    return np.diff(running[hashed.offsets])
+    return np.diff(running(hashed)[hashed.offsets])
 
 
 def mix(values: NDArray[np.uint64]) -> NDArray[np.uint64]:

@@ -110,8 +110,7 @@ def _distinct(values: Ints) -> Ints:
 
 def _keys(titles: list[str], words: text.Hashed) -> NDArray[np.uint64]:
     """A hash of each title's words in their order, or 0 for a blank title."""
-    places = text.ranges(np.zeros(len(titles), np.int64), words.sizes).astype(np.uint64)
-    keys = text.sums(text.Hashed(text.mix(words.hashes + places), words.offsets))
+    keys = text.spans(words, words.offsets[:-1], words.sizes)
     # A title without a word, such as "???", can still equal another.
     for position in np.flatnonzero(words.sizes == 0):
         if title := titles[position].encode(errors="surrogatepass"):

@@ -9,6 +9,7 @@ import pandas as pd
 import wordfreq
 from tqdm import tqdm
 
+from shitlib import text
 from shitlib.errors import ShitlibError
 from shitlib.language import kernels, spelling
 from shitlib.language.alphabet import ACCENTS, unicode_alphabet
@@ -53,8 +54,7 @@ class Vocabulary(NamedTuple):
 
 def _gather(symbols: Array, starts: Array, words: Array) -> tuple[Array, Array]:
     lengths = starts[words + 1] - starts[words]
-    packed = np.concatenate([[0], np.cumsum(lengths)])
-    return symbols[spelling.spans(starts[words], lengths)], packed
+    return symbols[text.ranges(starts[words], lengths)], text.offsets(lengths)
 
 
 def _count(texts: Texts, weights: Array | None = None) -> Vocabulary:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from shitlib import text
 from shitlib.language import kernels
 from shitlib.language.alphabet import EDGE
 from shitlib.language.intrinsics import LANES
@@ -38,11 +39,6 @@ def quantise(nats: Array) -> Array:
     return np.minimum(np.rint((nats - nats.min(axis=1, keepdims=True)) * PER_NAT), 255).astype(np.uint8)
 
 
-def spans(starts: Array, sizes: Array) -> Array:
-    """The ranges from each start, one after the other."""
-    return np.arange(sizes.sum()) + np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
-
-
 def _tails(grams: Array, order: int) -> Array:
     return grams & (1 << BITS * order) - 1
 
@@ -64,7 +60,7 @@ def _interpolate(wanted: Array, shorter: Array, seen: Array, counts: Array) -> A
     lows, highs = np.searchsorted(wanted, contexts << BITS), np.searchsorted(wanted, contexts + 1 << BITS)
     sizes = highs - lows
     chances = shorter.copy()
-    chances[spans(lows, sizes)] *= np.repeat(spared, sizes)
+    chances[text.ranges(lows, sizes)] *= np.repeat(spared, sizes)
     own = (counts - _discounts(counts)) / np.repeat(totals, np.diff(firsts, append=len(seen)))
     rows = np.searchsorted(wanted, seen).clip(max=len(wanted) - 1)
     hit = wanted[rows] == seen

@@ -10,7 +10,7 @@ import pandas as pd
 from shitlib import text
 from shitlib.corpus.table import as_text
 from shitlib.errors import ShitlibError
-from shitlib.split.wording import Hashes, Ints, spans, wordings
+from shitlib.split.wording import Hashes, Ints, wordings
 
 CHECKS = ("exact", "8-gram", "article")
 RUN = 8
@@ -133,12 +133,12 @@ class _Runs:
         lengths = np.minimum(words.sizes[items], RUN)
         counts = words.sizes[items] - lengths + 1
         starts = text.ranges(words.offsets[items], counts)
-        self.lookup = _Lookup(spans(words, starts, np.repeat(lengths, counts)), np.repeat(items, counts))
+        self.lookup = _Lookup(text.spans(words, starts, np.repeat(lengths, counts)), np.repeat(items, counts))
         self.width, self.bits = width, min((64 * len(starts)).bit_length(), 27)
         # Each slot has one bit for every length of run that starts with these words.
         self.sieve = np.zeros(2**self.bits, np.uint8)
         flags = (1 << (np.repeat(lengths, counts) - 1)).astype(np.uint8)
-        np.bitwise_or.at(self.sieve, self._slots(_running(words))[starts], flags)
+        np.bitwise_or.at(self.sieve, self._slots(text.running(words))[starts], flags)
 
     def _slots(self, running: Hashes) -> Ints:
         slots = running[self.width :] - running[: -self.width]
@@ -153,14 +153,8 @@ class _Runs:
         starts, lengths = starts[which], bit + 1
         owners = np.searchsorted(words.offsets, starts, side="right") - 1
         inside = np.flatnonzero(starts + lengths <= words.offsets[owners + 1])
-        found, items = self.lookup.find(spans(words, starts[inside], lengths[inside]), inside)
+        found, items = self.lookup.find(text.spans(words, starts[inside], lengths[inside]), inside)
         return np.stack([owners[found], items, lengths[found]])
-
-
-def _running(words: text.Hashed) -> Hashes:
-    running = np.zeros(len(words.hashes) + 1, np.uint64)
-    np.cumsum(words.hashes, out=running[1:])
-    return running
 
 
 class _Index:
@@ -169,14 +163,14 @@ class _Index:
     def __init__(self, texts: list[str]) -> None:
         words = text.words(texts)
         worded = np.flatnonzero(words.sizes)
-        self.whole = _Lookup(spans(words, words.offsets[worded], words.sizes[worded]), worded)
+        self.whole = _Lookup(text.spans(words, words.offsets[worded], words.sizes[worded]), worded)
         widths = np.minimum(words.sizes, SHORTEST_QUOTATION)
         self.runs = [_Runs(words, np.flatnonzero(widths == w), w) for w in np.unique(widths[worded]).tolist()]
 
     def search(self, texts: list[str]) -> tuple[Ints, Ints]:
         """For the exact check and the 8-gram check, two rows: positions in `texts`, and their items."""
         words = text.words(texts)
-        running = _running(words)
+        running = text.running(words)
         found = np.hstack([np.zeros((3, 0), np.int64), *(runs.find(words, running) for runs in self.runs)])
         pairs, lengths = found[:2], found[2]
         shared, quoted = lengths == RUN, (lengths < RUN) & (lengths >= SHORTEST_QUOTATION)
@@ -187,7 +181,7 @@ class _Index:
         sentences = self.whole.find(wordings([piece for _, piece in pieces]), owners)
 
         touched = np.unique(pairs[0])
-        equal = self.whole.find(spans(words, words.offsets[touched], words.sizes[touched]), touched)
+        equal = self.whole.find(text.spans(words, words.offsets[touched], words.sizes[touched]), touched)
         return np.hstack([pairs[:, quoted], np.stack(sentences), np.stack(equal)]), pairs[:, shared]
 
 
