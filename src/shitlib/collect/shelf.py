@@ -5,12 +5,10 @@ import hashlib
 import json
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-from filelock import FileLock, Timeout
 
 from shitlib import store, web
 from shitlib.errors import ShitlibError
@@ -58,14 +56,12 @@ class Shelf:
     @contextmanager
     def opened(self) -> Iterator[None]:
         """Keep other runs out, as cron may start one while the last is still at work."""
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            lock = FileLock(self.folder / "lock").acquire(timeout=0)
-        except Timeout:
-            raise ShitlibError(f"Another run is already collecting into {self.folder}.") from None
-        except OSError as error:
-            raise ShitlibError(f"{self.folder} cannot be written to: {error.strerror}.") from None
-        with lock:
+        busy = f"Another run is already collecting into {self.folder}."
+        with ExitStack() as held:
+            try:
+                held.enter_context(store.lock(self.folder / "lock", busy))
+            except OSError as error:
+                raise ShitlibError(f"{self.folder} cannot be written to: {error.strerror}.") from None
             for leftover in self.folder.rglob(f"{store.PARTIAL}*"):
                 leftover.unlink()
             self._last = max((int(path.name.removesuffix(ENDING)) for path in self.paths()), default=0)
