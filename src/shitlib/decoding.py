@@ -10,9 +10,10 @@ def decode(content: bytes, *declared: str) -> str:
     """
     from bs4.dammit import UnicodeDammit
 
-    encodings = ["utf-8", *declared, "windows-1252", "latin-1"]
-    text = UnicodeDammit(content, user_encodings=encodings).unicode_markup if content else ""
-    return (text or "").lstrip("\ufeff")
+    if content in (b"", b"\xff\xfe", b"\xfe\xff"):  # UnicodeDammit takes neither for empty
+        return ""
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", *declared, "windows-1252", "latin-1"])
+    return (decoded.unicode_markup or "").lstrip("\ufeff")
 
 
 def lines(text: str) -> list[str]:
