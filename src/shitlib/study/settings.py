@@ -33,6 +33,17 @@ FORMAT = 1
 HEADING = "# This study's inputs and settings. Relative paths start from this folder.\n"
 # Training is bounded by time or by steps; setting one lifts the other.
 RIVALS = {"minutes": "steps", "steps": "minutes"}
+# Files that bring real data into a study even if its corpus is the sample.
+OWN_FILES = (
+    "sightings",
+    "spectra",
+    "dumps",
+    "held_back",
+    "pairs",
+    "machine_pairs",
+    "sentences",
+    "benchmarks",
+)
 
 
 def _base(info: ValidationInfo) -> Path:
@@ -107,6 +118,12 @@ class Settings(BaseModel):
     spectra: Files = []
     target: str = "target"
     sample_column: str | None = None
+    dumps: Files = []
+    held_back: Files = []
+    pairs: Files = []
+    machine_pairs: Files = []
+    sentences: Files = []
+    benchmarks: Files = []
 
     seed: NonNegativeInt = 0
     minutes: PositiveFloat | None = None
@@ -139,14 +156,8 @@ class Settings(BaseModel):
     def files(self) -> list[Path]:
         """Every file and folder that the settings name."""
         source_files = [Path(source) for source in self.source if Path(source).is_absolute()]
-        named = [
-            *self.corpus,
-            *self.sightings,
-            *self.spectra,
-            *source_files,
-            self.fine_tune,
-            self.from_folder,
-        ]
+        own = [path for name in OWN_FILES for path in getattr(self, name)]
+        named = [*self.corpus, *own, *source_files, self.fine_tune, self.from_folder]
         return [path for path in named if path]
 
     @property
@@ -155,8 +166,8 @@ class Settings(BaseModel):
 
     @property
     def all_invented(self) -> bool:
-        """The sample can be joined by real sightings, spectra or titles."""
-        return self.is_sample and not (self.sightings or self.spectra or self.fine_tune)
+        """The sample can be joined by real titles, or by the files of a companion."""
+        return self.is_sample and not any(getattr(self, name) for name in (*OWN_FILES, "fine_tune"))
 
 
 def check(values: Mapping[str, Any], base: Path | None = None, where: str = "") -> dict[str, Any]:
@@ -246,9 +257,8 @@ def choose_study(folder: str | Path | None, changes: Mapping[str, Any], default:
     inputs = changes.get("corpus", []), changes.get("source", [])
     origins = [*inputs[0], *inputs[1]]
     if default == layout.sample_study():
-        origins += filter(
-            None, [*changes.get("sightings", []), *changes.get("spectra", []), changes.get("fine_tune")]
-        )
+        origins += [path for name in OWN_FILES for path in changes.get(name, [])]
+        origins += filter(None, [changes.get("fine_tune")])
 
     def fits(study: Study) -> bool:
         """Other inputs of the same name keep their study."""

@@ -81,7 +81,7 @@ class Step:
 
     @property
     def sees_only_fiction(self) -> bool:
-        real = any(getattr(self._values, name) for name in self._used & {"sightings", "spectra", "fine_tune"})
+        real = any(getattr(self._values, name) for name in self._used & {*settings.OWN_FILES, "fine_tune"})
         return self.is_sample and not real
 
     @property
