@@ -127,6 +127,8 @@ def test_sentences_from_text_and_tables(tmp_path):
         "sentence": CLEAN,
     }
     (tmp_path / "a.tsv.xz").write_bytes(lzma.compress(lines(f"Text\t{CLEAN[0]}", 'Satz\t"Offen').encode()))
+    (tmp_path / "excel.tsv").write_text('Ort\t"Er sagte ""ja"" dazu."\t\n', "utf-8")
+    assert corrections.read_sentences(tmp_path / "excel.tsv")["sentence"].tolist() == ['Er sagte "ja" dazu.']
     assert corrections.read_sentences(tmp_path / "a.tsv.xz")["sentence"].tolist() == [CLEAN[0], '"Offen']
 
 
@@ -225,3 +227,11 @@ def test_an_export_names_its_format_and_needs_a_licence(tmp_path):
         corrections.export(PAIRS, tmp_path / "a.csv", source="a", licence="b")
     corrections.export(PAIRS, tmp_path / "a.parquet", source="a", licence="b")
     assert pq.read_schema(tmp_path / "a.parquet").metadata[b"shitlib.pairs"] == b"1"
+
+
+def test_articles_are_held_out_whole():
+    rows = pd.DataFrame({"title": [f"Ort {n // 3}" for n in range(600)] + [None] * 99})
+    rest, held = corrections.hold_out(rows.assign(sentence=[f"Satz {n}" for n in range(699)]), 0.25)
+    assert len(rest) + len(held) == 699 and 120 < len(held) < 230
+    assert not set(rest["title"].dropna()) & set(held["title"])
+    assert 0 < held["title"].isna().sum() < 99

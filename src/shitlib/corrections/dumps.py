@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from shitlib.corpus import lists
 from shitlib.corrections import unpacking
 from shitlib.errors import ShitlibError
 
 LARGEST_REVISION = 64 * 2**20  # bytes of XML; MediaWiki itself stops at 2 MB of text
-_ROOT = re.compile(r"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+<mediawiki[\s>]", re.DOTALL)
+_ROOT = re.compile(rb"(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+<mediawiki[\s>]", re.DOTALL)
 _EVENTS = ("{*}siteinfo", "{*}revision", "{*}page", "{*}upload", "{*}logitem")
 # These names work in every wiki, or every German one, whether or not its export lists them.
 _NAMESPACES = re.compile(
@@ -48,7 +47,7 @@ class Revision(NamedTuple):
 
 
 def is_dump(path: Path) -> bool:
-    return bool(_ROOT.match(lists.decode(unpacking.start(path)[:4096])))
+    return bool(_ROOT.match(unpacking.opening(path)))
 
 
 def revisions(path: Path, advance: Callable[[int], object] | None = None) -> Iterator[Revision]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from shitlib.corrections import sentences, spelling, vocabulary
+from shitlib.corrections import comparing, sentences, spelling, vocabulary
 from shitlib.corrections.comparing import Sentence
 from shitlib.corrections.spelling import NEUTRAL, OPENING, VERB, Spot
 from shitlib.corrections.vocabulary import Vocabulary
@@ -33,9 +33,7 @@ ABUSE = re.compile(
     r"fuck|shit\b|bitch|cunt|poop|asshole|sucks\b|lol\b)|([^\W\d_])\1{4}|!!!!",
     re.IGNORECASE,
 )
-_MARKUP = re.compile(
-    r"[{}\[\]|<>=\\\ue000-\ue002\ufffd]|''|&#?\w+;|~~~|__|\*\*|\d\d:\d\d, \d.*\([A-Z]{3,4}\)"
-)
+_MARKUP = re.compile(r"[{}\[\]|<>=\\\ue002\ufffd]|''|&#?\w+;|~~~|__|\*\*|\d\d:\d\d, \d.*\([A-Z]{3,4}\)")
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _WORD = re.compile(r"([^\W_]+(?:['’][^\W\d_]+)?)")
 _ANNOUNCED = re.compile(
@@ -87,11 +85,17 @@ def judge(old: Sentence, new: Sentence, edit: Edit) -> str:
         OPENING: "case" if whole and not new.fragment else NEUTRAL,  # a list item may begin either way
         VERB: "wording" if "grammar" in verdicts else "grammar",  # with its subject, it changes the meaning
     }
-    verdicts = [settled.get(verdict, verdict) for verdict in verdicts]
+    verdicts = [settled.get(found, found) for found in verdicts]
     if len(verdicts) - verdicts.count("punctuation") > min(MOST_CHANGES, max(2, len(words) // 2)):
         verdicts.append("wording")
     ranking = (*(reason for reason in REASONS if reason != NEUTRAL), *KINDS)
-    return next((verdict for verdict in ranking if verdict in verdicts), NEUTRAL)
+    return next((found for found in ranking if found in verdicts), NEUTRAL)
+
+
+def verdict(before: str, after: str, language: str = "de", comment: str = "") -> str:
+    """What mining makes of an edit to one sentence, leaving the page's history aside."""
+    found = comparing.changes(comparing.lines(before), comparing.lines(after))
+    return next((judge(old, new, Edit(language, comment, after)) for old, new in found), "wording")
 
 
 def summary(comment: str) -> str:
@@ -159,8 +163,8 @@ def _verdicts(was: list[str], now: list[str], known: Vocabulary | None, edit: Ed
             inner = old_gaps[left.start + 1 : left.stop] + new_gaps[at + 1 : right.stop]
             yield _joining(gone, come, "".join(inner), spot, known)
         elif gone[0].lower() == come[0].lower():
-            verdict = spelling.case(gone[0], come[0], spot, known)
-            yield NEUTRAL if verdict == OPENING and at else verdict
+            found = spelling.case(gone[0], come[0], spot, known)
+            yield NEUTRAL if found == OPENING and at else found
         else:
             yield spelling.replacement(gone[0], come[0], spot, known)
     if was[-1] != now[-1] and not bridged:

@@ -48,6 +48,7 @@ def mine_parts(
     The parts in `hold_back` go to `development/` and stay there in later runs; the others go to `training/`.
     `jobs=None` takes all cores. The workers of a Dask `scheduler` must see the same paths. A part that breaks
     off keeps its pairs, does not stop the others, and has its message in the column `error`.
+    The last columns count the changes dropped for each of `REASONS`.
     """
     folder = Path(folder).expanduser().resolve()
     if jobs is not None and jobs < 1:
@@ -82,6 +83,8 @@ def mine_parts(
             "pairs": done[name]["pairs"],
             "resumed": name in resumed,
             "error": done[name]["error"],
+            "file": targets[name],
+            **{reason: done[name]["dropped"].get(reason, 0) for reason in judging.REASONS},
         }
         for name in named
     ]

@@ -57,8 +57,8 @@ def stream_pairs(
     with unpacking.naming(path):
         if path.is_dir():
             parts = (part for file in layout.files(path) for part in tables.batches(file, wanted))
-        elif sides := _sides(path, target):
-            parts = _frames(_parallel(*sides), ["before", "after"])
+        elif both := sides(path, target):
+            parts = _frames(_parallel(*both), ["before", "after"])
         elif unpacking.kind(path) == ".m2":
             annotated = m2.parse(unpacking.text(path))
             if annotator is not None and not (annotated := [s for s in annotated if annotator in s.edits]):
@@ -134,8 +134,8 @@ def _cut(documents: Iterable[tuple[str | None, str]]) -> Iterator[pd.DataFrame]:
     return _frames(rows, ["title", "sentence"])
 
 
-def _sides(path: Path, target: str | Path | None) -> tuple[Path, Path] | None:
-    """The two files of parallel text, given either."""
+def sides(path: Path, target: str | Path | None = None) -> tuple[Path, Path] | None:
+    """The two files of parallel text, given either; None for any other file."""
     if target is not None:
         return path, Path(target).expanduser()
     kind = unpacking.kind(path)

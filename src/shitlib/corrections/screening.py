@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
@@ -67,6 +68,14 @@ def decontaminate(sources: Mapping[str, Texts], benchmarks: Mapping[str, Texts])
         kept[source] = rows
     columns = ["source", "benchmark", "rows_in", *split.CHECKS, "rows_out", "hits_left"]
     return Decontaminated(kept, pd.DataFrame(report, columns=columns))
+
+
+def hold_out(rows: pd.DataFrame, share: float) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rest, and about `share` of the articles. A pair or sentence without a title stands for itself."""
+    own = rows["sentence" if "sentence" in rows else "after"]
+    keys = text.strings(rows["title"].fillna(own) if "title" in rows else own)
+    held = np.array([crc32(key.encode()) < share * 2**32 for key in keys], bool)
+    return rows[~held], rows[held]
 
 
 def _frame(given: Texts) -> pd.DataFrame:

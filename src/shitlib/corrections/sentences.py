@@ -10,12 +10,12 @@ _ABBREVIATED = """
     sog st std str tel ugs urspr usw vgl vs zb zit zt zw zzgl jan feb apr aug sep sept okt nov dez approx
     cf co corp gen inc ltd no vol"""
 ABBREVIATIONS = frozenset(_ABBREVIATED.split())
-_END = re.compile(r"""[.!?…][.!?…"'“”‘’«»)\]]{0,8}+ (?=["'„“‚‘«»(\[]?[^\W\d_a-zäöüß]|\d|[\ue000-\ue002])""")
+_END = re.compile(r"""[.!?…][.!?…"'“”‘’«»)\]]{0,8}+ (?=["'„“‚‘«»(\[]?[^\W\d_a-zäöüß]|\d|\ue002)""")
 _LAST_WORD = re.compile(r"\w*$")
 _ROMAN = re.compile(r"[IVX]+")
 _CLOSED = re.compile(r"""[.!?…]["'“”‘’«»)]*$""")
 _OPENED = re.compile(r"""["'„“‚‘«»(]?[^\W_a-zäöüß]""")
-_DEBRIS = re.compile(r"[<>{}\[\]|=*#\\_^~@\ue000-\ue002\ufffd]|://|www\.|''|&\w+;|\( ?[,;)]| [,.;]")
+_DEBRIS = re.compile(r"[<>{}\[\]|=*#\\_^~@\0-\x1f\ue002\ufffd]|://|www\.|''|&\w+;|\( ?[,;)]| [,.;]")
 SHORTEST, LONGEST = 4, 60  # words
 _FULL_LINE = 55
 
@@ -57,13 +57,15 @@ def is_clean(sentence: str) -> bool:
 def clean(document: str) -> list[str]:
     """The clean sentences of a text. A full line that stops in mid-sentence goes on in the next."""
     paragraphs: list[list[str]] = []
-    wrapped = False
+    last = ""
     for line in map(str.strip, document.splitlines()):
-        if wrapped and line:
+        # A heading ends in a noun and is followed by a capital.
+        full = _FULL_LINE <= len(last) <= 2 * _FULL_LINE and not is_closed(last)
+        if full and line and (line[0].islower() or last[-1] == "," or last.split()[-1].islower()):
             paragraphs[-1].append(line)
         else:
             paragraphs.append([line])
-        wrapped = _FULL_LINE <= len(line) <= 2 * _FULL_LINE and not is_closed(line)
+        last = line
     return [sentence for lines in paragraphs for sentence in split(" ".join(lines)) if is_clean(sentence)]
 
 

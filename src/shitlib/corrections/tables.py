@@ -21,6 +21,7 @@ from shitlib.errors import ShitlibError
 JSON = (".jsonl", ".ndjson", ".json")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 ENDINGS = (".parquet", ".csv", ".tsv", ".tab", *JSON, *WORKBOOKS)
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 
 
 class Layout(NamedTuple):
@@ -95,7 +96,7 @@ def _json(path: Path, layout: Layout) -> Iterator[pd.DataFrame]:
 
 
 def _records(path: Path) -> Iterator[dict[str, Any]]:
-    listed = lists.decode(unpacking.start(path)[:64]).lstrip().startswith("[")
+    listed = unpacking.opening(path).startswith(b"[")
     for number, line in enumerate([unpacking.text(path)] if listed else unpacking.lines(path), 1):
         try:
             value = json.loads(line, strict=False) if line.strip() else []
@@ -127,8 +128,7 @@ def _delimited(text: str, layout: Layout) -> Iterator[pd.DataFrame]:
     top = [line[:10_000] for line in islice(io.StringIO(text[: 2**20], None), headers.SEARCHED_ROWS)]
     readings = [(at, mark) for at in range(len(top)) for mark in delimited.SEPARATORS]
     rows = [delimited.fields(top[at], mark) for at, mark in readings]
-    widths = {line.count("\t") + 1 for line in top if line.strip()}
-    bare = layout.bare.get(widths.pop()) if len(widths) == 1 else None
+    bare = _bare_columns([line.rstrip().split("\t") for line in top if line.strip()], layout)
     # Without a header, an article that is called "Text" must not pass for one.
     best = _header(rows[: len(delimited.SEPARATORS)] if bare else rows, layout)
     if best is not None and not (bare and any(len(name) > 30 for name in rows[best])):
@@ -139,11 +139,27 @@ def _delimited(text: str, layout: Layout) -> Iterator[pd.DataFrame]:
     return _frames(_bare(text, len(bare or ())), {column: at for at, column in enumerate(bare or ())})
 
 
+def _bare_columns(top: list[list[str]], layout: Layout) -> tuple[str, ...] | None:
+    """What the columns would be if these first rows had no header above them."""
+    width = max(map(len, top), default=0)
+    columns = layout.bare.get(width)
+    full = [row for row in top if len(row) == width]
+    if not columns or len(top[0]) < width or 2 * len(full) <= len(top):
+        return None
+    # A title that is longer than its sentence is none.
+    swapped = columns[0] == "title" and sum(len(row[0]) - len(row[1]) for row in full) > 0
+    return None if swapped else columns
+
+
 def _bare(text: str, width: int) -> Iterator[list[str]]:
+    """Corpora quote nothing, so a quotation mark is text, unless a spreadsheet evidently put it there."""
     for number, line in enumerate(lists.lines(text), 1):
         if line.strip():
-            if len(row := line.split("\t")) != width:
+            row = line.split("\t")
+            if len(row) != width and (len(row) < width or "".join(row[width:]).strip()):
                 raise ShitlibError(f"Line {number} has {len(row)} fields where the first has {width}.")
+            if '"' in line and ('""' in line or all(map(_QUOTED.fullmatch, row))):
+                row = [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in row]
             yield row
 
 

@@ -63,12 +63,19 @@ def start(path: Path) -> bytes:
     return next(blocks(path), b"")
 
 
+def opening(path: Path) -> bytes:
+    """How a text begins, as far as that is ASCII, whatever its encoding."""
+    return start(path)[:4096].translate(None, b"\0\xef\xbb\xbf\xfe\xff").lstrip()
+
+
 def text(path: Path) -> str:
     content = bytearray()
     for block in blocks(path):
         content += block
         if len(content) > LARGEST:
             raise ShitlibError(f"It holds more than {LARGEST >> 30} GB; split it, or save it as Parquet.")
+    if not content:
+        raise ShitlibError("It is empty.")
     decoded = lists.decode(bytes(content))
     if "\0" in decoded[:4096]:
         raise ShitlibError("It is not a text file.")
