@@ -12,7 +12,8 @@ import numpy as np
 from shitlib.corpus import lists
 from shitlib.errors import ShitlibError
 from shitlib.privacy import invent, lexicon, local, patterns, rules, tokens, words
-from shitlib.privacy.traits import NOTHING, Judge, Traits, ending, fold
+from shitlib.privacy.forms import ending, fold
+from shitlib.privacy.traits import NOTHING, Judge, Traits
 
 NAMES = ("person", "place", "demonym", "street", "address", "spot", "stem")
 CONTACTS = ("phone", "email", "link", "plate")

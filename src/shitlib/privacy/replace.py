@@ -7,8 +7,10 @@ from functools import lru_cache
 
 from shitlib.privacy import invent, shift
 from shitlib.privacy.detect import Span
+from shitlib.privacy.forms import ending, fold
 from shitlib.privacy.invent import HEADS, LANDSCAPES
-from shitlib.privacy.traits import DEMONYM, Judge, Traits, ending, fold
+from shitlib.privacy.toponyms import DEMONYM, town_of
+from shitlib.privacy.traits import Judge, Traits
 
 # A town takes no article, so after one the stand-in needs a noun of the right gender.
 AFTER_ARTICLE = dict.fromkeys(("im", "am", "vom", "zum", "beim", "dem"), "park")
@@ -70,7 +72,7 @@ class Replacer:
             new = self._street(word, name)
         elif kind == "demonym":
             parts = DEMONYM.fullmatch(name)
-            town = self._judge.town_of(name.split("-")[-1]) or (parts[1] if parts else name)
+            town = town_of(name.split("-")[-1], self._judge.overrides) or (parts[1] if parts else name)
             new = invent.demonym(self._town(town)) + (parts[2][2:] if parts else "")
         elif kind == "address":
             new = invent.demonym(self._town(name))

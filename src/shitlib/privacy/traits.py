@@ -15,11 +15,11 @@ Besides the cue groups of `words`, a token can have these traits:
 """
 
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache, lru_cache
 
-from shitlib.privacy import lexicon, words
+from shitlib.privacy import lexicon, toponyms, words
+from shitlib.privacy.forms import ending, fold
 
 Traits = frozenset[str]
 NOTHING: Traits = frozenset()
@@ -39,35 +39,10 @@ FIGURES = {
     "AGED": r"(\d{1,3}-){0,3}\d{1,3}-?j(ährig.*|aehrig.*|ahre.*|ähr)?",
 }
 _FIGURES = [(trait, re.compile(pattern).fullmatch) for trait, pattern in FIGURES.items()]
-# Read backwards, so that one look at the last letters settles most words.
-STREET_ENDING = re.compile(f"(se?)?({'|'.join(e[::-1] for e in words.STREETS + words.WAYS)})").match
 HAS_DIGIT = re.compile("[0-9]").search
 AGE_IN_WORDS = re.compile(f"({'|'.join(words.NUMBERS[2:])})-?jährig")
-REGION = re.compile("(nord|süd|ost|west|mittel|ober|nieder|unter)+(.+)")
-QUARTER = re.compile("(nord|süd|ost|west)+(end|stadt|hafen)s?").fullmatch
 GLUED = re.compile("(?<=[a-zäöüß]{2})[A-ZÄÖÜ][a-zäöüß]{2,}$")  # a lost space: "vermissteLena"
-DEMONYM = re.compile(r"(.{3,}?)(er|ern|ers|erin|erinnen)")
-OF_A_CITY = re.compile(r"(.{4,}?)i?sche[mnrs]?")  # Hallesches Tor
 ROLES = tuple(role + suffix for role in words.ROLES for suffix in ("", "in", "en", "n"))
-_PLAIN = str.maketrans("‐‑", "--", "\u00ad\u200b\u200c\u200d\u2060\ufeff\u0307")
-
-
-def fold(word: str) -> str:
-    if word.isascii():
-        return word.lower()
-    folded = unicodedata.normalize("NFC", word).casefold()
-    return folded if folded.isalpha() else folded.translate(_PLAIN)
-
-
-def ending(folded: str, endings: tuple[str, ...]) -> str:
-    """The longest of `endings` that closes the word, with its genitive or plural s; empty if none does."""
-    forms = _longest_first(endings)
-    return next(filter(folded.endswith, forms)) if folded.endswith(forms) else ""
-
-
-@cache
-def _longest_first(endings: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(sorted((e + suffix for e in endings for suffix in ("", "s", "es")), key=len, reverse=True))
 
 
 @cache
@@ -193,16 +168,16 @@ class Judge:
         if word in self.kept or ("country" in tags and "metropolis" not in tags):
             way = {"WAY"} if word == "str" else set()
             return found - {"TOWN", "CITY", "REGION"} | {"PLAIN", "COMMON", "KEEP"} | way
-        if QUARTER(word) or self._is_region(word):
+        if toponyms.QUARTER(word) or toponyms.is_region(word):
             return {"STRANGE", "PLACE"}
         if word in words.GIVEN:
             return found | {"STRANGE", "FIRST", "USUAL"}
-        if self.town_of(word):
+        if toponyms.town_of(word, self.overrides):
             return found & {"FIRST", "LAST", "SHORT"} | {"DEMONYM"}
         stem_tags = self.tags.get(word[:-1], NOTHING) if word[-1] == "s" else NOTHING
-        if "proper" in stem_tags and self._street(word[:-1], stem_tags) == "STREET":
+        if "proper" in stem_tags and toponyms.street(word[:-1], stem_tags) == "STREET":
             return found | {"STREET"}
-        if kind := self._street(word, tags):
+        if kind := toponyms.street(word, tags):
             found.add(kind)
             if kind == "STREET":
                 return found
@@ -224,16 +199,9 @@ class Judge:
                 return base | {"GENITIVE"}
         return found | self._unlisted(word, tags)
 
-    def _is_region(self, word: str) -> bool:
-        if not (parts := REGION.fullmatch(word)) or "country" in self.tags.get(word[:-1], NOTHING):
-            return False
-        tags = self.tags.get(parts[2], NOTHING)
-        listed = {"region", "proper"} <= tags and not tags & {"common", "first", "last"}
-        return listed or parts[2] in words.REGIONS or parts[2].removesuffix("s") in words.REGIONS
-
     def _unlisted(self, word: str, tags: Traits) -> set[str]:
         village = len(word) > 5 and word.endswith(words.VILLAGES) and not word.endswith("eau")
-        if (region := REGION.fullmatch(word)) and "KEEP" in self._part(region[2]):
+        if (region := toponyms.REGION.fullmatch(word)) and "KEEP" in self._part(region[2]):
             return {"PLAIN", "COMMON", "KEEP"}
         if "proper" not in tags and (modifier := self._modifier(word)):
             known = self.tags.get(modifier, NOTHING) or self.tags.get(modifier.removesuffix("s"), NOTHING)
@@ -268,25 +236,6 @@ class Judge:
             if "common" in head or ("noun" in head and len(word) - cut > 5) or word[cut:] in words.KEEP:
                 return word[:cut]
         return ""
-
-    def _street(self, word: str, tags: Traits) -> str:
-        if not STREET_ENDING(word[::-1]):
-            return ""
-        sure = ending(word, words.STREETS)
-        head = sure or ending(word, words.WAYS)
-        if head == word or ending(word, words.GENERIC) not in ("", "landstrasse") or word == "landstrasse":
-            return "WAY"
-        if sure:
-            return "STREET"
-        usual = head in ("weg", "platz", "damm", "brücke", "park", "graben")
-        if head in ("viertel", "vorstadt") or (head in ("weg", "platz") and not tags & {"common", "word"}):
-            return "STREET"
-        if "common" in tags or "word" in tags or ("noun" in tags and "proper" not in tags):
-            return "WAY" if usual else ""
-        # Engineering and Döring only end like a ring.
-        if len(word) - len(head) < 3 or tags & {"town", "first", "last"} or word.endswith(("ering", "oring")):
-            return ""
-        return "STREET"
 
     def _hyphenated(self, word: str) -> set[str]:
         pieces = [piece for piece in word.split("-") if piece]
@@ -341,57 +290,3 @@ class Judge:
         if listed & {"PLACE", "PERSON"}:
             return {*listed, "CITY" if "PLACE" in listed else "USUAL"}
         return {"KEEP"} if "KEEP" in listed else self._simple(piece)
-
-    def town_of(self, word: str) -> str:
-        """The town whose inhabitants the word names, or the empty string."""
-        if "sche" in word and (adjective := OF_A_CITY.fullmatch(word)):
-            city = self.tags.get(adjective[1], NOTHING)
-            if (
-                {"city", "proper"} <= city
-                and "country" not in city
-                and "noun" not in self.tags.get(word, NOTHING)
-            ):
-                return adjective[1]
-        match = word.endswith(("er", "ern", "ers", "erin", "erinnen")) and DEMONYM.fullmatch(word)
-        if not match:
-            return ""
-        stem = match[1]
-        own = self.tags.get(stem + "er", NOTHING)
-        if "town" in own or ("first" in own and "usual" in own):
-            return ""
-        if not own and "common" in self.tags.get(word, NOTHING):
-            return ""  # a Konzern has nothing to do with Konz
-        ordinary = "common" in own or "word" in own or "usual" in own
-        for town in _towns_behind(stem):
-            tags = self.tags.get(town, NOTHING)
-            if "PLACE" in self.overrides.get(town, NOTHING):
-                return town
-            if "town" not in tags or ("country" in tags and "metropolis" not in tags):
-                continue
-            if not ordinary and not ("noun" in own and ("common" in tags or "city" not in tags)):
-                return town
-            village = town.endswith(words.VILLAGES)
-            if ("demonym" in own and "metropolis" in tags) or (
-                village and ("demonym" in own or not ordinary)
-            ):
-                return town
-            large = "metropolis" in tags and (town == stem or "common" not in tags)
-            if "city" in tags and "word" not in own and ("demonym" in own or large):
-                return town
-        # Most districts are on no list, but their endings give them away.
-        known = (own | self.tags.get(stem, NOTHING)) & {"noun", "word", "last", "first"}
-        return (
-            stem
-            if ("demonym" in own or not known) and stem.endswith(("heim", "dorf", "hausen", "stedt"))
-            else ""
-        )
-
-
-def _towns_behind(stem: str) -> Iterator[str]:
-    yield from (stem, stem + "en", stem + "e")
-    for derived, original in (("n", "en"), ("häus", "hausen"), ("höf", "hofen"), ("städt", "stadt")):
-        if stem.endswith(derived):
-            yield stem.removesuffix(derived) + original
-    for derived, original in (("ens", "e"), ("ens", "a"), ("an", ""), ("eran", "er"), ("l", "el")):
-        if stem.endswith(derived):
-            yield stem.removesuffix(derived) + original
