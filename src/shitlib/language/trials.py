@@ -7,6 +7,7 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 import wordfreq
+from scipy.stats import binomtest
 
 from shitlib.language.building import word_list
 from shitlib.language.detector import detect
@@ -64,8 +65,7 @@ def accuracy(fitted: list[Profiles], labelled: pd.DataFrame, by: str) -> pd.Data
     answers = {own.method: own.classify(texts) for own in fitted}
     answers[DETECTOR] = detect(texts, fitted[0].table.columns)["language"]
     hits = {name: (said == labelled["language"]).groupby(labelled[by]) for name, said in answers.items()}
-    table = pd.concat({name: hit.agg(n="size", right="mean") for name, hit in hits.items()}, names=["method"])
-    pull = 1.96**2 / table["n"]
-    centre = table["right"] + pull / 2
-    spread = (pull * table["right"] * (1 - table["right"]) + pull**2 / 4) ** 0.5
-    return table.assign(low=(centre - spread) / (1 + pull), high=(centre + spread) / (1 + pull)).reset_index()
+    table = pd.concat({name: hit.agg(n="size", right="sum") for name, hit in hits.items()}, names=["method"])
+    tests = map(binomtest, table["right"].tolist(), table["n"].tolist())
+    table[["low", "high"]] = [test.proportion_ci(method="wilson") for test in tests]
+    return table.assign(right=table["right"] / table["n"]).reset_index()

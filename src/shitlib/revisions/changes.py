@@ -59,6 +59,8 @@ def rates(sightings: pd.DataFrame, found: pd.DataFrame | None = None) -> pd.Data
     `low` and `high` bound the share at 95%. This is no ranking: an outlet that gives a retitled item a new
     identity seems never to revise.
     """
+    from scipy.stats import binomtest  # slow to import
+
     found = find(sightings) if found is None else found
     retitled = found[found["title_changed"]]
     counted = {
@@ -68,12 +70,10 @@ def rates(sightings: pd.DataFrame, found: pd.DataFrame | None = None) -> pd.Data
     }
     counts = {name: rows["source"].fillna("unknown").value_counts() for name, rows in counted.items()}
     table = pd.DataFrame(counts).fillna(0).astype(int).sort_index().rename_axis("source")
-    # Wilson's interval, which stays within 0 and 1 for small outlets.
-    n, hits, z = table["items"], table["revised"], 1.96
-    middle, half = (hits + z**2 / 2) / (n + z**2), z * np.sqrt(hits * (n - hits) / n + z**2 / 4) / (n + z**2)
-    return _stamped(
-        table.assign(share=hits / n, low=(middle - half).clip(0), high=(middle + half).clip(None, 1))
-    )
+    # Wilson's interval stays within 0 and 1 for small outlets.
+    tests = map(binomtest, table["revised"].tolist(), table["items"].tolist())
+    low, high = np.reshape([test.proportion_ci(method="wilson") for test in tests], (-1, 2)).T
+    return _stamped(table.assign(share=table["revised"] / table["items"], low=low, high=high))
 
 
 def _histories(rows: pd.DataFrame) -> dict[str, dict[int, list[Version]]]:

@@ -1,16 +1,15 @@
 """Invented outlets, polled for seven weeks, with planted reprints, retellings, edits and tickers."""
 
 import random
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from importlib.resources import files
 from itertools import product
 from typing import Any
 
 import pandas as pd
 
 from shitlib.corpus.table import TIME_ZONE, complete
+from shitlib.sample.stories import material
 
 START = pd.Timestamp("2025-03-03", tz=TIME_ZONE)
 # Every town has the same kinds of news, so each gets its own day, further apart than a date window.
@@ -60,7 +59,7 @@ def planted(seed: int = 0) -> pd.DataFrame:
 
 
 def _items(seed: int) -> list[_Item]:
-    data = tomllib.loads(files("shitlib.sample").joinpath("data/outlets.toml").read_text("utf-8"))
+    data = material("outlets.toml")
     dice, outlets = random.Random(seed), data["outlets"]
     items: list[_Item] = []
     for number, (town, template) in enumerate(product(data["towns"], data["stories"])):
