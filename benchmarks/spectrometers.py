@@ -1,4 +1,4 @@
-"""One model per data set against three baselines, on held-out samples and other instruments.
+"""One model per data set against its baselines, on held-out samples and other instruments.
 
 python benchmarks/spectrometers.py [tablets] [grain] [corn] [sugarcane] [--seeds 3]
 """
@@ -11,7 +11,6 @@ import pandas as pd
 from measure import real_data
 
 from shitlib import spectra
-from shitlib.errors import ShitlibError
 from shitlib.spectra import comparison, examples
 from shitlib.spectra.scans import Table
 
@@ -49,11 +48,10 @@ def from_first_instrument(parts: Parts, seed: int) -> pd.DataFrame:
     model, rivals = train([training], seed), comparison.rivals(training, seed)
     found = [comparison.predictions(model, rivals, comparison.conditions(test))]
     for name, (labelled, test) in list(parts.items())[1:]:
-        try:
-            found.append(comparison.predictions(model, rivals, {name: test}))
-        except ShitlibError:
+        if not model.reads(test.wavelengths):
             print(f"{name} is refused: too little overlap")
             continue
+        found.append(comparison.predictions(model, rivals, {name: test}))
         found.append(comparison.after_adapting(model, rivals, labelled, {f"{name} + 5": test}, seed))
     return comparison.scores(pd.concat(found, ignore_index=True))
 

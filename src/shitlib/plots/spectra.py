@@ -27,10 +27,11 @@ def mean_spectra(tables: Mapping[str, "Table"]) -> Figure:
 
 
 def error_by_resolution(errors: pd.DataFrame, unit: str) -> Figure:
-    """A line per column of `errors`, over its rows from the finest resolution to the coarsest."""
+    """A line per column of `errors`, from the finest resolution to the coarsest. The last is black."""
     figure, axes = canvas()
     for (name, column), marker in zip(errors.items(), "s^vDo*", strict=False):
         axes.plot(errors.index, column, marker=marker, label=name)
+    axes.lines[-1].set_color("black")
     axes.set(xlabel="resolution", ylabel=f"RMSE ({unit})", yscale="log")
     axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5)))
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))

@@ -27,9 +27,11 @@ def carried_over(old: Reference, table: Table) -> Reference:
 
     noise, jitter = (np.interp(grid, old.wavelengths, variance) for variance in (old.noise, old.jitter))
     if rows > 1:
-        measured = np.maximum(jitter, roughness(average - mean) * rows / (rows - 1))
+        # On a coarse grid the samples themselves look rough, so only a clear excess counts as noise.
+        usual = roughness(factors) * len(factors)
+        excess = np.maximum(roughness(average - mean) * rows / (rows - 1) - 3 * usual, 0)
         # Twice, since noise is smoother than white noise, so that `roughness` sees only a part of it.
-        noise, jitter = noise + 2 * (measured - jitter), measured
+        noise, jitter = noise + 2 * excess, jitter + excess
 
     share = (table.size - 1) / (table.size + OLD_SAMPLES)
     kept, added = (1 - share) ** 0.5, (share / rows) ** 0.5

@@ -19,8 +19,12 @@ ROWS_EACH = 16  # per simulated instrument
 
 
 def on_grid(table: Table, grid: Floats) -> Floats:
-    """Interpolated, held level beyond the ends, and each scaled to mean 0 and deviation 1 (SNV)."""
-    spectra = np.array([np.interp(grid, table.wavelengths, spectrum) for spectrum in table.intensities])
+    """Interpolated, and held level beyond the ends."""
+    return np.array([np.interp(grid, table.wavelengths, spectrum) for spectrum in table.intensities])
+
+
+def snv(spectra: Floats) -> Floats:
+    """The standard normal variate: each spectrum scaled to mean 0 and deviation 1."""
     return (spectra - spectra.mean(1, keepdims=True)) / (spectra.std(1, keepdims=True) + 1e-12)
 
 
@@ -39,21 +43,30 @@ class Baseline:
 
 
 def _pls(grid: Floats, parts: list[Table], seed: int, folds: int) -> Baseline:
-    """Partial least squares. The number of components is chosen on held-out samples, in `folds` of five."""
-    spectra, target = np.vstack([on_grid(part, grid) for part in parts]), np.hstack([p.target for p in parts])
+    """Partial least squares. Held-out samples, in `folds` of five, decide on SNV and the components."""
+    raw, target = np.vstack([on_grid(part, grid) for part in parts]), np.hstack([p.target for p in parts])
     numbers = pd.factorize(np.hstack([part.samples for part in parts]))[0]
     fold_of = np.random.default_rng(seed).permutation(numbers.max() + 1)[numbers] % 5
-    most = int(min(MOST_COMPONENTS, len(grid), 0.8 * numbers.max() - 1))
-    errors = np.zeros(most)
-    for held in (fold_of == fold for fold in range(folds)):
-        fitted = PLSRegression(most, scale=False).fit(spectra[~held], target[~held])
-        estimates = (fitted.transform(spectra[held]) * fitted.y_loadings_).cumsum(1) + target[~held].mean()
-        errors += ((estimates - target[held, None]) ** 2).sum(0)
-    return Baseline(grid, PLSRegression(int(errors.argmin()) + 1, scale=False).fit(spectra, target).predict)
+    most = int(min(MOST_COMPONENTS, len(grid) - 1, 0.8 * numbers.max() - 1))
+    errors = np.zeros((2, most))
+    for at, spectra in enumerate((raw, snv(raw))):
+        for held in (fold_of == fold for fold in range(folds)):
+            fitted = PLSRegression(most, scale=False).fit(spectra[~held], target[~held])
+            parts_of_estimate = fitted.transform(spectra[held]) * fitted.y_loadings_
+            estimates = target[~held].mean() + parts_of_estimate.cumsum(1)
+            errors[at] += ((estimates - target[held, None]) ** 2).sum(0)
+    scaled, components = divmod(int(errors.argmin()), most)
+    best = PLSRegression(components + 1, scale=False).fit(snv(raw) if scaled else raw, target)
+    return Baseline(grid, lambda given: best.predict(snv(given) if scaled else given))
 
 
 def pls(table: Table, seed: int = 0) -> Baseline:
     return _pls(table.wavelengths, [table], seed, folds=5)
+
+
+def blurred_pls(table: Table, seed: int = 0) -> Baseline:
+    """PLS on copies at exactly the resolutions that it will be tested on. At those it is hard to beat."""
+    return _pls(table.wavelengths, list(instruments.resolutions(table).values()), seed, folds=2)
 
 
 def augmented_pls(table: Table, seed: int = 0, simulated: int = 300) -> Baseline:
@@ -66,12 +79,12 @@ def augmented_pls(table: Table, seed: int = 0, simulated: int = 300) -> Baseline
 
 def fixed_network(table: Table, seed: int = 0, rounds: int = 400) -> Baseline:
     """A network with one input per wavelength: the kind that a change of spectrometer makes useless."""
-    spectra, centre, spread = on_grid(table, table.wavelengths), table.target.mean(), table.target.std()
+    spectra, centre, spread = snv(table.intensities), table.target.mean(), table.target.std()
     scaler = StandardScaler().fit(spectra)
     network = MLPRegressor(hidden_layer_sizes=(16,), activation="tanh", solver="lbfgs", alpha=1.0)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         network.set_params(max_iter=rounds, random_state=seed)
         network.fit(scaler.transform(spectra), (table.target - centre) / spread)
     return Baseline(
-        table.wavelengths, lambda given: centre + spread * network.predict(scaler.transform(given))
+        table.wavelengths, lambda given: centre + spread * network.predict(scaler.transform(snv(given)))
     )

@@ -12,7 +12,7 @@ from shitlib.spectra.model import SpectrumModel
 from shitlib.spectra.scans import Table
 
 try:
-    from shitlib.spectra.baselines import Baseline, augmented_pls, fixed_network, pls
+    from shitlib.spectra.baselines import Baseline, augmented_pls, blurred_pls, fixed_network, pls
 except ImportError as error:
     raise ShitlibError(INSTALL) from error
 
@@ -20,11 +20,12 @@ MODEL, LINEAR = "transformer", "its linear path"
 
 
 def rivals(table: Table, seed: int = 0, effort: float = 1.0) -> dict[str, Baseline]:
-    """The three baselines, trained on `table`. An `effort` below 1 shortens the two that take time."""
+    """The baselines, trained on `table`. An `effort` below 1 shortens the two that take time."""
     effort = min(effort, 1.0)
     return {
         "fixed-input network": fixed_network(table, seed, 10 + int(390 * effort)),
         "PLS": pls(table, seed),
+        "PLS, blurred": blurred_pls(table, seed),
         "PLS, augmented": augmented_pls(table, seed, int(300 * effort)),
     }
 
@@ -32,12 +33,10 @@ def rivals(table: Table, seed: int = 0, effort: float = 1.0) -> dict[str, Baseli
 def conditions(table: Table) -> dict[str, Table]:
     """The same spectra at ever lower resolution, cropped, with a gap, and on an uneven grid."""
     grid = table.wavelengths
-    factors = [factor for factor in (2, 4, 8, 16) if len(grid) >= 7.5 * factor]
     place = (grid - grid[0]) / (grid[-1] - grid[0])
     gap, uneven = (place < 0.45) | (place > 0.55), np.random.default_rng(0).random(len(grid)) < 1 / 3
     return {
-        "full": table,
-        **{f"1/{factor}": instruments.coarser(table, factor) for factor in factors},
+        **instruments.resolutions(table),
         "middle 70%": instruments.middle(table, 0.7),
         "gap": table.seen_as(grid[gap], table.intensities[:, gap]),
         "uneven third": table.seen_as(grid[uneven], table.intensities[:, uneven]),

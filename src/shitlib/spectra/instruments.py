@@ -18,6 +18,12 @@ def coarser(table: Table, factor: int) -> Table:
     return table if factor == 1 else table.seen_as(centres, _measure(table, centres, sigma))
 
 
+def resolutions(table: Table) -> dict[str, Table]:
+    """From full resolution down to a sixteenth, as far as about eight points are left."""
+    factors = [factor for factor in (2, 4, 8, 16) if len(table.wavelengths) >= 7.5 * factor]
+    return {"full": table, **{f"1/{factor}": coarser(table, factor) for factor in factors}}
+
+
 def middle(table: Table, share: float) -> Table:
     """The middle `share` of the range."""
     grid = table.wavelengths

@@ -152,7 +152,7 @@ class View:
             gain, volume = np.ones(len(seen)), np.log(lower.diagonal()).mean()
             if reference.plan.scaled:
                 size = mean @ mean + 1e-12
-                gain = np.maximum(seen @ mean / size, 0.05 * spectra.std(1) + 1e-12)
+                gain = np.maximum(seen @ mean / size, 0.05 * spectra.std(1) + 1e-100)
                 unseen, volume = unseen + (link @ mean) ** 2 / size, volume + np.log1p(size) / 2 / len(own)
             rest = seen / gain[:, None] - mean
             estimates[:, at] = reference.centre + rest @ link

@@ -78,6 +78,11 @@ class SpectrumModel:
         index = intensities.index if isinstance(intensities, pd.DataFrame) else None
         return pd.DataFrame({"value": value, "low": value - half, "high": value + half}, index=index)
 
+    def reads(self, wavelengths: Any) -> bool:
+        """Whether this grid overlaps enough with the known ones, so that `predict` will not refuse it."""
+        grid = scans.gather(wavelengths, wavelengths)[0].wavelengths
+        return bool(readable(self.references, grid))
+
     def _readers(self, grid: Floats) -> list[Reference]:
         if found := readable(self.references, grid):
             return found
@@ -108,10 +113,6 @@ class SpectrumModel:
         if unused:
             raise ShitlibError("These spectra cover different ranges; adapt to one instrument at a time.")
         table = replace(tables[0], target=(tables[0].target - self.centre) / self.spread)
-        if not np.ptp(table.intensities, axis=1).all():
-            raise ShitlibError(
-                "One of the spectra is flat: its intensity does not change with the wavelength."
-            )
         with threadpool_limits(1), torch_threads(1):
             # An instrument that sees the most of the new one's wavelengths has the most to pass on.
             old = max(

@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from shitlib.corpus import delimited, lists
+from shitlib.corpus import delimited
+from shitlib.decoding import decode
 from shitlib.errors import ShitlibError
 from shitlib.spectra.scans import FEWEST_POINTS, Floats
 
@@ -52,7 +53,7 @@ def read(path: str | Path) -> Spectra:
             content = file.read(LARGEST + 1)
         if len(content) > LARGEST:
             raise ShitlibError(f"It is larger than {LARGEST >> 20} MB; split it.")
-        return _parse(lists.decode(content))
+        return _parse(decode(content))
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or "It is cut off or damaged"
         raise ShitlibError(f"Cannot read {path}: {cause.lower()}.") from error

@@ -77,6 +77,8 @@ def gather(wavelengths: Any, intensities: Any) -> list[Scans]:
             raise ShitlibError(
                 f"Spectrum {row + 1} has {measured.sum()} measured points; it needs {FEWEST_POINTS}."
             )
+        if not np.ptp(spectrum[measured]):
+            raise ShitlibError(f"Spectrum {row + 1} is flat: it has the same intensity at every wavelength.")
         found.setdefault(grid[measured].tobytes(), []).append((spectrum[measured], row))
     return [_tidy(np.frombuffer(grid), *zip(*listed, strict=True)) for grid, listed in found.items()]
 
@@ -90,6 +92,8 @@ def _checked(wavelengths: Any, intensities: Any) -> tuple[Floats, Floats]:
             f"There are {len(grid)} wavelengths, but the intensities have the shape {table.shape}; "
             "they need a row per spectrum and a column per wavelength."
         )
+    if (abs(table[np.isfinite(table)]) > 1e100).any():
+        raise ShitlibError("An intensity exceeds 1e100; if that marks a missing value, write NaN instead.")
     order = grid.argsort(kind="stable")
     return grid[order], table[:, order]
 
@@ -146,18 +150,18 @@ def spacing(grid: Floats) -> float:
     return float(np.median(np.diff(grid)))
 
 
-def covers(grid: Floats, wavelengths: Floats) -> NDArray[np.bool_]:
-    """Which of `wavelengths` lie on the stretches that `grid` measures, rather than in a gap or outside."""
+def covers(grid: Floats, wavelengths: Floats, gap: int = 3) -> NDArray[np.bool_]:
+    """Which of `wavelengths` lie on the stretches that `grid` measures, with no hole of `gap` steps."""
     step, span = spacing(grid), grid[-1] - grid[0]
     after = grid.searchsorted(wavelengths).clip(1, len(grid) - 1)
     below, above = wavelengths - grid[after - 1], grid[after] - wavelengths
-    bridged = (below >= 0) & (above >= 0) & (below + above <= max(3 * step, span / 40))
+    bridged = (below >= 0) & (above >= 0) & (below + above <= gap * max(step, span / 120))
     return bridged | (np.minimum(abs(below), abs(above)) <= step / 2)
 
 
 def overlap(grid: Floats, known: Floats) -> float:
     """The share of the wavelengths in `known` that `grid` measures too."""
-    return float(covers(grid, known).mean())
+    return float(covers(grid, known, gap=8).mean())
 
 
 def bell(distances: Floats, width: float) -> Floats:

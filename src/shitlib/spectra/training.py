@@ -93,8 +93,6 @@ def _tables(given: list[Table], named: bool) -> list[Table]:
             f"Training needs at least {FEWEST_SAMPLES} samples with a target value on about the same range "
             f"of wavelengths; the most on one grid are {max(table.size for table in given)}."
         )
-    if not all(np.ptp(table.intensities, axis=1).any() for table in tables):
-        raise ShitlibError("The spectra are flat: their intensities do not change with the wavelength.")
     if unused:
         warnings.warn(f"{unused} spectra are left out: too few others cover their range.", stacklevel=3)
     return tables
