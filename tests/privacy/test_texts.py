@@ -45,6 +45,7 @@ def rewritten(text, key=b"key", **lists):
         "Gans an der Haltestelle {Walzenmühle}, an der Haltestelle Fahrgäste erschreckt",
         "Gans aus {Knispeda-Ost} in der {Goethestaße}, am {Halleschen} Tor und an der {Zwurpsburg}",
         "Gans läuft auf dem Plateau über die Bahntrasse nach {Reitzen-hain}",
+        "Bei Rot über die Ampel gefahren",
         "Konzern sperrt Gehweg in Einbahnstraße gegen 14.05 Uhr",
     ],
 )

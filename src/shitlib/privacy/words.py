@@ -132,7 +132,7 @@ REGIONS = _set(
 IDIOMS = _set(
     """brand regen norden osten altenheim altstadt innenstadt neubau hauptbahnhof zoo kirchen wald haus berg
     kuchen zimmern steinen wissen stelle buch lauf leck schutz sicht not kraft bach see feld garten
-    graben"""
+    graben rot gelb grün"""
 )
 
 # Endings of street names. The first kind names a street unless it is one of GENERIC; the second kind only
