@@ -51,7 +51,8 @@ def test_every_spelling_gives_the_same_spectra(read, content, name):
     [
         ("", "no line names 6 or more wavelengths"),
         ("nm,a,b\n900,1,2\n910,2,3\n", "a row per spectrum"),
-        ("a,0.3,0.5,0.4,0.6,0.2,0.7\n" * 2, "is the header missing"),
+        ("a,0.3,0.5,0.4,0.6,0.2,0.7\n" * 2, "the header is missing"),
+        (";".join(f"{n:_}".replace("_", ".") for n in range(980, 1020)), "thousands separators"),
         (CLEAN.split("\n")[0], "no spectrum below"),
         (CLEAN.replace("0.5,0.4", "0.5,high"), "spectrum 2 has 'high' in column '930'"),
         (CLEAN.replace("0.5,0.4", '0.5,"1,234"'), "one kind of decimal mark"),

@@ -1,6 +1,7 @@
 """The model beside its baselines, on held-out samples as other instruments see them."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -52,7 +53,7 @@ def predictions(
         given = table.wavelengths, table.intensities
         found = {name: pd.DataFrame({"value": baseline(table)}) for name, baseline in others.items()}
         found |= {LINEAR: model.predict(*given, transformer=False)[["value"]], MODEL: model.predict(*given)}
-        facts = {"condition": condition, "sample": table.samples, "true": table.target}
+        facts: dict[str, Any] = {"condition": condition, "sample": table.samples, "true": table.target}
         parts += [frame.assign(method=name, **facts) for name, frame in found.items()]
     return pd.concat(parts, ignore_index=True)
 

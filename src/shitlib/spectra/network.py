@@ -1,5 +1,7 @@
 """The transformer: it reads the bands, weighs the linear estimates, corrects them and sets the interval."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -7,7 +9,7 @@ from torch.nn import functional as F
 from shitlib.spectra.linear import DOUBTS
 from shitlib.spectra.tokens import BAND_FEATURES, BANDS, SUMMARY_FEATURES, Tokens
 from shitlib.transformer import Adam, Dropout, Muon, Rule, Transformer, norm
-from shitlib.transformer.blocks import NO_DROPOUT, rotations
+from shitlib.transformer.blocks import NO_DROPOUT, Block, rotations
 
 LAYERS, WIDTH, HEADS = 2, 32, 2
 RATE, DECAY = 0.007, 0.1
@@ -39,7 +41,8 @@ class Network(nn.Module):
     def attention(self, tokens: Tokens) -> Tensor:
         """(N, T): the share of the summary token's first look that goes to each band."""
         x, positions = self.embed(tokens)
-        queries, keys, _ = self.transformer.blocks[0].project(norm(x), rotations(positions, WIDTH // HEADS))
+        first = cast(Block, self.transformer.blocks[0])
+        queries, keys, _ = first.project(norm(x), rotations(positions, WIDTH // HEADS))
         scores = queries[:, :, :1] @ keys[:, :, 1:].mT / (WIDTH // HEADS) ** 0.5
         return scores.softmax(-1).mean((1, 2))
 

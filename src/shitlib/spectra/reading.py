@@ -3,6 +3,7 @@
 import csv
 import gzip
 import re
+import unicodedata
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,7 +31,7 @@ class Spectra:
     intensities: Floats  # a row per spectrum; NaN where a cell is empty
     labels: pd.DataFrame  # the other columns, as text
 
-    def column(self, name: str) -> pd.Series:
+    def __getitem__(self, name: str) -> pd.Series:
         """The column of this name, whatever its letter case."""
         for known in self.labels:
             if str(known).casefold() == name.strip().casefold():
@@ -39,10 +40,7 @@ class Spectra:
         raise ShitlibError(f"There is no column {name!r}; besides the wavelengths there are: {there}.")
 
     def numbers(self, name: str) -> Floats:
-        return _numbers(self.column(name).to_frame())[:, 0]
-
-    def __getitem__(self, name: str) -> pd.Series:
-        return self.column(name)
+        return _numbers(self[name].to_frame())[:, 0]
 
 
 def read(path: str | Path) -> Spectra:
@@ -53,7 +51,7 @@ def read(path: str | Path) -> Spectra:
             content = file.read(LARGEST + 1)
         if len(content) > LARGEST:
             raise ShitlibError(f"It is larger than {LARGEST >> 20} MB; split it.")
-        return _parse(decode(content))
+        return _parse(unicodedata.normalize("NFC", decode(content)))
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or "It is cut off or damaged"
         raise ShitlibError(f"Cannot read {path}: {cause.lower()}.") from error
@@ -64,6 +62,16 @@ def read(path: str | Path) -> Spectra:
 def _wavelengths(names: list[str]) -> dict[int, float]:
     found = ((at, _WAVELENGTH.fullmatch(name)) for at, name in enumerate(names))
     return {at: float(match[1].replace(",", ".")) for at, match in found if match}
+
+
+def _check_order(grid: Floats, line: int) -> None:
+    """Intensities go up and down, and wavelengths do not. Nor do they leap, as from 998 to "1.000"."""
+    rising, leaps = np.mean(np.diff(grid) > 0), abs(np.diff(np.log10(grid[grid > 0])))
+    if min(rising, 1 - rising) > 0.1 or (leaps > 2.5).any():
+        raise ShitlibError(
+            f"The numbers in line {line} are no ordered wavelengths; the header is missing, or has "
+            "thousands separators."
+        )
 
 
 def _header(text: str) -> tuple[int, str, list[str]]:
@@ -77,13 +85,8 @@ def _header(text: str) -> tuple[int, str, list[str]]:
                 ]
             except csv.Error:
                 continue
-            if len(grid := list(_wavelengths(names).values())) >= FEWEST_POINTS:
-                # Intensities go up and down, and wavelengths do not.
-                rising = np.mean(np.diff(grid) > 0)
-                if min(rising, 1 - rising) > 0.1 or min(grid) < 0.1:
-                    raise ShitlibError(
-                        f"The numbers in line {start + 1} are no ordered wavelengths; is the header missing?"
-                    )
+            if len(grid := np.array([*_wavelengths(names).values()])) >= FEWEST_POINTS:
+                _check_order(grid, start + 1)
                 return start, separator, names
     raise ShitlibError(
         f"No line names {FEWEST_POINTS} or more wavelengths; it needs a row per spectrum, and a column per "
@@ -110,11 +113,11 @@ def _numbers(cells: pd.DataFrame) -> Floats:
     plain = flat.str.replace(",", ".", regex=False).str.replace("−", "-", regex=False)
     values = pd.to_numeric(plain, errors="coerce").to_numpy(float, na_value=np.nan)
     # Beside decimal points, "1,234" might be a thousand.
-    wrong = (np.isnan(values) & ~flat.str.lower().isin(_MISSING)) | (commas & points.any())
+    wrong = (np.isnan(values) & ~flat.str.lower().isin(_MISSING)) | (commas & bool(points.any()))
     if wrong.any():
         row, column = divmod(int(wrong.argmax()), cells.shape[1])
         raise ShitlibError(
-            f"Spectrum {row + 1} has {cells.iat[row, column][:40]!r} in column {cells.columns[column]!r}; "
+            f"Spectrum {row + 1} has {flat[wrong].iloc[0][:40]!r} in column {cells.columns[column]!r}; "
             "write plain numbers with one kind of decimal mark."
         )
     return values.reshape(cells.shape)

@@ -58,7 +58,7 @@ def numbers(values: Any, name: str) -> Floats:
 
 
 def _is_nested(values: Any) -> bool:
-    listed = isinstance(values, list | tuple | np.ndarray | pd.Series) and getattr(values, "ndim", 1)
+    listed = isinstance(values, list | tuple | pd.Series) or (isinstance(values, np.ndarray) and values.ndim)
     return bool(listed and len(values) and np.ndim(next(iter(values))))
 
 

@@ -173,7 +173,7 @@ def _calibrate(practice: Practice, networks: list[Network], samples: int) -> tup
     choices = itertools.product([0.0, 0.25, 0.5, 0.75, 1.0], repeat=3)
     heeded = min(choices, key=lambda shares: float(misfit(tokens, advice * spread_out(shares), target)))
     for network in networks:
-        network.head *= spread_out(heeded)[:, None]
+        network.head.mul_(spread_out(heeded)[:, None])
     value, scale = follow(tokens, advice * spread_out(heeded))
     scores = (value - target).abs() / scale
     # Conformal prediction: with few samples, a higher quantile of theirs covers the next one.
