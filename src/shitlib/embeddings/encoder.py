@@ -19,6 +19,7 @@ from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
 
 from shitlib.errors import ShitlibError
+from shitlib.transformer import torch_threads
 
 MAX_TOKENS = 128
 _TOKENS_A_BATCH = 1024
@@ -100,9 +101,7 @@ class _Blocked(nn.Module):
 def _steady_block(layer: nn.Linear) -> int | None:
     """A number of rows in whose multiples this machine's matrix library gives each row the same bits."""
     rows = torch.randn(_TOKENS_A_BATCH, layer.in_features, generator=torch.Generator().manual_seed(0))
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
+    with torch_threads(1):
         whole = layer(rows)
         for block in (4, 16):
             if all(
@@ -110,6 +109,4 @@ def _steady_block(layer: nn.Linear) -> int | None:
                 for n in (1, 2, 3, 4, 5, 6, 7, 31)
             ):
                 return block
-        return None
-    finally:
-        torch.set_num_threads(threads)
+    return None
