@@ -103,6 +103,14 @@ def test_inputs_join_files_and_scraped_rows(headlines):
     assert len(joined) == joined["id"].nunique() == 7
 
 
+def test_sightings_come_from_their_files_or_else_from_the_polled_feeds(headlines):
+    assert study.begin("12_revisions", "study").sightings().empty
+    scrape = study.begin("02_scrape", "study", source="http://feed.test/")
+    scrape.save(table("archive", "feed").assign(fetched_at=[pd.NaT, pd.Timestamp("2025-03-03", tz="UTC")]))
+    assert list(study.begin("12_revisions", "study").sightings()["id"]) == ["feed"]
+    assert len(study.begin("12_revisions", "study", sightings=str(headlines)).sightings()) == 3
+
+
 @given(st.lists(st.lists(st.sampled_from(["a", "b", "a+1", "a+1+1"]), unique=True), min_size=1, max_size=4))
 def test_combined_ids_are_unique_and_the_first_table_keeps_its_own(id_lists):
     joined = rows.combine([table(*ids) for ids in id_lists])

@@ -36,6 +36,13 @@ def render(results: Results, folder: Path, origin: Origin) -> str:
     )
     pages.filters |= {"prose": _prose, "number": summary.number}
     exhibits = Exhibits(results, folder)
+    chain = {step: result for step, result in results.items() if step not in origin.companions}
     return pages.get_template("paper.html").render(
-        results=results, folder=folder, origin=origin, summary=summary, exhibits=exhibits, see=exhibits.see
+        results=results,
+        chain=chain,
+        folder=folder,
+        origin=origin,
+        summary=summary,
+        exhibits=exhibits,
+        see=exhibits.see,
     )
