@@ -12,6 +12,7 @@ import csv
 import difflib
 import gzip
 import hashlib
+import io
 import random
 import re
 import sys
@@ -55,7 +56,7 @@ def usual_way(dump: Path) -> int:
     import wikitextparser
 
     count = 0
-    for page in mwxml.Dump.from_file(bz2.open(dump)):
+    for page in mwxml.Dump.from_file(io.BytesIO(bz2.decompress(dump.read_bytes()))):
         old: list[str] = []
         for revision in page if page.namespace == 0 else ():
             try:

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 
+from tqdm import tqdm
+
 from shitlib.errors import ShitlibError
 
 CONNECTING = 10  # seconds
@@ -34,6 +36,7 @@ def processes(jobs: int) -> Iterator[Executor]:
 def _follow_parent() -> None:
     """The parent deals with Ctrl-C, and if it is killed its workers do not linger."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    tqdm.set_lock(threading.RLock())  # its own would be reported as leaked when the worker is stopped
 
     def leave() -> None:
         if parent := multiprocessing.parent_process():

@@ -3,17 +3,18 @@
 import pandas as pd
 from IPython.display import HTML
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from shitlib.corrections import REASONS
+from shitlib.corrections.wikitext import HOLE
 from shitlib.plots import revisions
 from shitlib.plots.theme import canvas, paired_bars
 
 
 def diffs(pairs: pd.DataFrame, label: str = "kind") -> HTML:
     """Each pair as one sentence with its changes marked. This shows rows, so it is not for reports."""
-    return revisions.diffs(
-        pd.DataFrame({"kind": pairs[label], "first": pairs["before"], "last": pairs["after"]})
-    )
+    first, last = (pairs[side].str.replace(HOLE, "{{…}}") for side in ("before", "after"))
+    return revisions.diffs(pd.DataFrame({"kind": pairs[label], "first": first, "last": last}))
 
 
 def fates(report: pd.DataFrame) -> Figure:
@@ -43,6 +44,7 @@ def effects(table: pd.DataFrame) -> Figure:
         axes.plot(table[name], rows, "o")
         axes.axvline(table[name].iloc[0], color="0.5", linestyle=":", zorder=0)
         axes.set(xlabel=label)
+        axes.xaxis.set_major_locator(MaxNLocator(5))
     panels[0].set_yticks(range(len(table)), table.index.tolist())
     panels[0].set(ylim=(len(table) - 0.5, -0.5))
     return figure
