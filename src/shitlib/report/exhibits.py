@@ -80,10 +80,13 @@ class Exhibits:
         return found
 
     def see(self, *names: str) -> Markup:
-        """A reference such as " (Figure 2, Table 3)", or nothing if the study has none of `names`."""
-        link = Markup('<a href="#{0.anchor}">{0.kind}&nbsp;{0.count}</a>')
-        links = Markup(", ").join(link.format(exhibit) for exhibit in self.mention(*names))
-        return Markup(" ({})").format(links) if links else Markup()
+        """A reference such as " (Figures 2–4, Table 3)", or nothing if the study has none of `names`."""
+        mentioned, links = self.mention(*names), []
+        for kind in KINDS.values():
+            if own := [exhibit for exhibit in mentioned if exhibit.kind == kind]:
+                label = f"{kind}s {own[0].count}–{own[-1].count}" if own[1:] else own[0].label
+                links.append(Markup('<a href="#{}">{}</a>').format(own[0].anchor, label))
+        return Markup(" ({})").format(Markup(", ").join(links)) if links else Markup()
 
     def due(self) -> list[Exhibit]:
         """Those mentioned since the last call."""

@@ -35,7 +35,7 @@ class Origin:
 
 
 def number(value: float, decimals: int = 0) -> str:
-    return "" if pd.isna(value) else f"{value:,.{decimals}f}"
+    return "" if pd.isna(value) else f"{value:z,.{decimals}f}"
 
 
 def notes(results: Results, step: str) -> Mapping[str, Any]:
