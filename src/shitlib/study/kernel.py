@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import tempfile
 from typing import Any
 
@@ -10,6 +11,16 @@ from jupyter_client.manager import AsyncKernelManager
 
 # Reads the kernel's process group, then waits. Only the death of the runner closes the pipe unannounced.
 WATCHDOG = 'read group && { read dismissed || kill -s KILL -- "-$group"; }; rm -rf "$0"'
+
+# A step's kernel lives for seconds, and mostly imports. That makes many objects and little garbage, so the
+# collector looks seldom, and not at all on the way out. No debugger will attach, so none is loaded.
+LAUNCH = """
+import atexit, gc, runpy, sys
+gc.set_threshold(100_000)
+atexit.register(gc.freeze)
+sys.modules["debugpy"] = None
+runpy.run_module("ipykernel_launcher", run_name="__main__", alter_sys=True)
+"""
 
 
 class OwnKernel(AsyncKernelManager):
@@ -21,6 +32,9 @@ class OwnKernel(AsyncKernelManager):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options, kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
         self._watchdog: subprocess.Popen[bytes] | None = None
+
+    def format_kernel_cmd(self, extra_arguments: list[str] | None = None) -> list[str]:
+        return [sys.executable, "-P", "-c", LAUNCH, "-f", self.connection_file, *(extra_arguments or [])]
 
     async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
         if os.name == "posix":
