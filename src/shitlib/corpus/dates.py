@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from shitlib.errors import ShitlibError
 
@@ -38,6 +40,7 @@ _SPELLINGS = [
 ]
 _SLASHED = re.compile(r"(?<![\d/])(\d\d?)/(\d\d?)/\d\d")
 _NUMBER = re.compile(r"\d{5}(?:[.,]\d+)?|\d{9,10}(?:\.\d+)?|\d{12,13}(?:\.0)?")
+_PLAIN_ISO = r"(?:19|20)\d\d-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?"
 _LONGEST = 80
 
 
@@ -49,6 +52,11 @@ def parse_dates(values: Iterable[Any], strict: bool = False) -> pd.Series:
     column = values if isinstance(values, pd.Series) else pd.Series(list(values), dtype=object)
     if pd.api.types.is_datetime64_any_dtype(column):
         return _in_berlin(column)
+    if column.dtype == "str" and (column.str.fullmatch(_PLAIN_ISO) | column.isna()).all():
+        # Programs write dates so, and Arrow reads them in bulk. An impossible one gets its message below.
+        with suppress(pa.ArrowInvalid):
+            times = pa.array(column).cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
+            return _in_berlin(pd.Series(times, column.index))
     codes, distinct = pd.factorize(column)
     texts = [" ".join(str(value).split()) for value in distinct.tolist()]
     order = _order_of_slashed(texts, strict)

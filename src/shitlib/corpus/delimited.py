@@ -4,12 +4,17 @@ import csv
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import count, islice
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
 from shitlib.corpus import headers
 from shitlib.errors import ShitlibError
 
 SEPARATORS = ",;\t|"
+BLOCK = 8 * 2**20  # bytes that Arrow parses at a time
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 
 
@@ -29,6 +34,28 @@ def header(text: str) -> tuple[int, str, list[str]] | None:
     readings = [(at, mark, fields(line, mark)) for at, line in enumerate(lines) for mark in SEPARATORS]
     named = [reading for reading in readings if headers.weight(reading[2])]
     return max(named, key=lambda r: (headers.weight(r[2]), -r[0], len(r[2])), default=None)
+
+
+def columns(text: str, start: int, separator: str, width: int) -> Iterator[pa.RecordBatch]:
+    """What `rows` gives, several times as fast. It raises `ArrowInvalid` unless the file is flawless."""
+    # The line break before the rows stays, or Arrow would take a byte-order mark there for the file's.
+    head = "".join(islice(_lines(text), start + 1)).rstrip("\r\n")
+    body = pa.py_buffer(text.encode())[len(head.encode()) :]
+    # Arrow passes over an open quotation mark and text after a closing one, and loses its way at a NUL.
+    mark = rf"\x{ord(separator):02x}"
+    field = rf'(?:"(?:[^"\x00]|"")*"| *(?:[^" {mark}\r\n\x00][^{mark}\r\n\x00]*)?)'
+    whole = pa.Array.from_buffers(pa.large_string(), 1, [None, pa.array([0, len(body)]).buffers()[1], body])
+    if width < 2 or not pc.match_substring_regex(whole, rf"\A(?:{field}[{mark}\r\n])*{field}\z")[0].as_py():
+        raise pa.ArrowInvalid("The quotation marks are irregular.")
+    # Where a block ends between \r and \n, Arrow drops the \n, even inside a field.
+    block = next(size for size in count(BLOCK) if ord("\r") not in memoryview(body)[size - 1 : -1 : size])
+    names = [str(at) for at in range(width)]
+    yield from pyarrow.csv.open_csv(
+        pa.BufferReader(body),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=block, use_threads=False),
+        pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
+    )
 
 
 def rows(text: str, start: int, separator: str, width: int) -> Iterator[list[str]]:

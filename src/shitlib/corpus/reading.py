@@ -4,13 +4,16 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.json
 
 from shitlib import decoding
 from shitlib.corpus import delimited, headers
@@ -18,6 +21,7 @@ from shitlib.corpus.table import BATCH, as_text, complete
 from shitlib.errors import ShitlibError
 
 LARGEST = 2 * 2**30  # bytes of a text file, or of a workbook once unpacked
+MOST_KEYS = 1000
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _XML = re.compile(r"\s*<(?:\?xml|!doctype|(?:html|rss|feed|rdf:rdf)[\s>])", re.IGNORECASE)
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
@@ -110,7 +114,9 @@ def _workbook(path: Path) -> pd.DataFrame:
         raise headers.missing(every[0][0])
     # A cover sheet that says "Titel" somewhere is no table, unless no sheet names more columns.
     needed = min(1.5, max(headers.weight(rows[at]) for rows, at in found))
-    parts = [_sheet(rows[at], rows[at + 1 :]) for rows, at in found if headers.weight(rows[at]) >= needed]
+    parts = [
+        _sheet(rows[at], _batches(rows[at + 1 :])) for rows, at in found if headers.weight(rows[at]) >= needed
+    ]
     return pd.concat(parts)
 
 
@@ -119,20 +125,30 @@ def _text(text: str, needs_header: bool) -> pd.DataFrame:
         start, separator, names = header
         # In a plain list, a lone "Titel" further down is a headline like any other.
         if needs_header or start == 0 or headers.weight(names) > 1:
-            return _sheet(names, delimited.rows(text, start, separator, len(names)))
+            layout = text, start, separator, len(names)
+            with suppress(pa.ArrowInvalid):
+                return _sheet(names, (batch.to_pandas() for batch in delimited.columns(*layout)))
+            # This reader mends what people type by hand, or names the line that it cannot mend.
+            return _sheet(names, _batches(delimited.rows(*layout)))
     lines = decoding.lines(text.strip())
     if needs_header:
         raise headers.missing(re.split(f"[{delimited.SEPARATORS}]", lines[0][:1000]))
     return pd.DataFrame({"headline": [kept for line in lines if (kept := line.strip())]}, dtype="str")
 
 
-def _sheet(names: Sequence[Any], rows: Iterable[Sequence[Any]]) -> pd.DataFrame:
+def _batches(rows: Iterable[Sequence[Any]]) -> Iterator[pd.DataFrame]:
+    remaining = iter(rows)
+    while batch := list(islice(remaining, BATCH)):
+        yield pd.DataFrame(batch, dtype=object)
+
+
+def _sheet(names: Sequence[Any], batches: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """Cells as text, without empty rows, unused columns and the repeated headers of joined files."""
     names = [str(name).strip() for name in names]
-    parts, remaining = [pd.DataFrame(columns=range(len(names)), dtype="str")], iter(rows)
-    while batch := list(islice(remaining, BATCH)):
-        cells = pd.DataFrame(batch, dtype=object)
-        part = pd.DataFrame({at: as_text(cells[at]).str.strip(" \t\r\n\xa0\ufeff") for at in cells})
+    parts = [pd.DataFrame(columns=range(len(names)), dtype="str")]
+    for cells in batches:
+        stripped = (as_text(cells[label]).str.strip(" \t\r\n\xa0\ufeff") for label in cells)
+        part = pd.DataFrame(dict(enumerate(stripped)))
         part = part[(part != "").any(axis="columns") & (part != names).any(axis="columns")]
         parts.append(part.mask(part == ""))
     frame = pd.concat(parts, ignore_index=True)
@@ -142,6 +158,39 @@ def _sheet(names: Sequence[Any], rows: Iterable[Sequence[Any]]) -> pd.DataFrame:
 
 def _json(text: str) -> pd.DataFrame:
     """One object a line, or one array of objects."""
+    try:
+        fields = _uniform_lines(text)
+    except (ValueError, RecursionError):
+        fields = _any_json(text)
+    # Keys that differ only in letter case are one column.
+    columns: dict[str, pd.Series] = {}
+    for name, column in fields.items():
+        first = next((other for other in columns if other.casefold() == name.casefold()), name)
+        columns[first] = columns[first].fillna(column) if first in columns else column
+    return headers.rename(pd.DataFrame(columns)) if columns else pd.DataFrame()
+
+
+def _uniform_lines(text: str) -> dict[str, pd.Series]:
+    """Arrow's reading, which raises a ValueError unless all lines keep to the first one's keys and types."""
+    first = json.loads(text[: max(text.find("\n"), 0)])
+    if not (isinstance(first, dict) and 0 < len(first) <= MOST_KEYS):
+        raise ValueError("The first line is no record.")
+    content = pa.scalar(text.encode(), pa.large_binary())
+    # Arrow crashes where one of its blocks starts with a bare null.
+    if pc.match_substring_regex(content, r"[\r\n][^{\r\n]").as_py():
+        raise ValueError("Not every line is a record.")
+    kinds = {bool: pa.bool_(), int: pa.int64()}
+    schema = pa.schema({name: kinds.get(type(value), pa.string()) for name, value in first.items()})
+    table = pyarrow.json.read_json(
+        pa.BufferReader(content.as_buffer()),
+        pyarrow.json.ReadOptions(block_size=delimited.BLOCK, use_threads=False),
+        pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
+    )
+    table.validate(full=True)
+    return {name: as_text(table[name].to_pandas(integer_object_nulls=True)) for name in first}
+
+
+def _any_json(text: str) -> dict[str, pd.Series]:
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
     between = re.compile(r"[\s,\ufeff]*")
     records: list[Any] = []
@@ -155,12 +204,8 @@ def _json(text: str) -> pd.DataFrame:
         records += value if isinstance(value, list) else [value]
     records = [record if isinstance(record, dict) else {"headline": record} for record in records]
     names = list(dict.fromkeys(name for record in records for name in record))
-    if len(names) > 1000:
-        raise ShitlibError("Its records have more than 1,000 different keys, so they are no table.")
-    # Keys that differ only in letter case are one column.
-    columns: dict[str, pd.Series] = {}
-    for name in names:
-        column = as_text(pd.Series([record.get(name) for record in records], dtype=object))
-        first = next((other for other in columns if other.casefold() == name.casefold()), name)
-        columns[first] = columns[first].fillna(column) if first in columns else column
-    return headers.rename(pd.DataFrame(columns)) if columns else pd.DataFrame()
+    if len(names) > MOST_KEYS:
+        raise ShitlibError(f"Its records have more than {MOST_KEYS:,} different keys, so they are no table.")
+    return {
+        name: as_text(pd.Series([record.get(name) for record in records], dtype=object)) for name in names
+    }
