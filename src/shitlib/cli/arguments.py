@@ -110,7 +110,7 @@ def parser() -> argparse.ArgumentParser:
         "--study data/police --verify",
     )
     _study_settings(run)
-    run.add_argument("--all", action="store_true", help="also run the notebooks on revisions and embeddings")
+    run.add_argument("--all", action="store_true", help="also run the companion notebooks, 12 to 15")
     again = run.add_mutually_exclusive_group()
     again.add_argument("--force", action="store_true", help="also run the steps that are up to date")
     again.add_argument(

@@ -17,7 +17,7 @@ PACKAGE = Path(__file__).resolve().parents[1]
 CHECKOUT = None if (PACKAGE / "notebooks").is_dir() else PACKAGE.parents[1]
 TEMPLATES = (CHECKOUT or PACKAGE) / "notebooks"
 
-SCRAPE, PSEUDONYMISE, TRAIN, LAST_OF_CHAIN, LAST_COMPANION = 2, 6, 10, 11, 14
+SCRAPE, PSEUDONYMISE, TRAIN, LAST_OF_CHAIN, LAST_COMPANION = 2, 6, 10, 11, 15
 PRIVATE = ("raw", "interim", "processed", "notebooks", "pseudonym.key", "persons.txt", "places.txt")
 
 
