@@ -93,7 +93,7 @@ def parser() -> argparse.ArgumentParser:
         prog="shitlib",
         description="From German headlines to a small transformer that writes new ones.",
         epilog="examples:\n  shitlib run\n  shitlib run --corpus headlines.csv --minutes 10\n"
-        "  shitlib generate -n 5\n\n`shitlib COMMAND --help` explains a command.",
+        "  shitlib generate -n 5\n  shitlib lab\n\n`shitlib COMMAND --help` explains a command.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     top.add_argument("--version", action="version", version=f"shitlib {__version__}")
