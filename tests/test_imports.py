@@ -55,10 +55,7 @@ def test_no_module_imports_from_a_layer_above(imports):
     assert [(a, b) for a, b in edges if LAYER_OF[package(a)] < LAYER_OF[package(b)]] == []
 
 
-KNOWN_CYCLE = pytest.mark.xfail(strict=True, reason="report.credits imports study, which imports report")
-
-
-@pytest.mark.parametrize("unit", [str, pytest.param(package, marks=KNOWN_CYCLE)])
+@pytest.mark.parametrize("unit", [str, package])
 def test_neither_modules_nor_packages_form_a_cycle(imports, unit):
     graph = TopologicalSorter()
     for module, others in imports.items():

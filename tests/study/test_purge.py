@@ -25,7 +25,8 @@ def plant(*names):
 def test_no_name_survives_and_the_results_are_kept_from_a_later_run(chain, shitlib, contents):
     shitlib("run", "--corpus", "police.txt")
     plant("raw/page", "notebooks/.ipynb_checkpoints/a", ".ipynb_checkpoints/b", "model/.partial-1-c")
-    assert telling(STUDY) == {"rows.parquet", "page", "a", "b", ".partial-1-c"}
+    plant("drop.txt", "persons.txt")
+    assert telling(STUDY) == {"rows.parquet", "page", "a", "b", ".partial-1-c", "drop.txt", "persons.txt"}
     shitlib("purge", "--yes")
     assert not telling(STUDY)
     left = {path.name for path in STUDY.iterdir() if not path.name.startswith(".")}

@@ -75,3 +75,10 @@ def test_any_text_survives_study_toml(tmp_path_factory, about):
     study = Study(tmp_path_factory.mktemp("study"))
     settings.remember(study, {"about": about})
     assert settings.load(study).about == about
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig", "utf-16"])
+def test_settings_saved_by_any_editor_are_read(tmp_path, encoding):
+    study = Study(tmp_path)
+    study.settings_file.write_bytes('start = "Gänse"\r\n'.encode(encoding))
+    assert settings.load(study).start == "Gänse"

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from shitlib.cli import output
+from shitlib.decoding import decode
 from shitlib.errors import ShitlibError
 from shitlib.study import layout
 
@@ -32,8 +33,6 @@ def generate(arguments: Namespace) -> int:
     if arguments.n is not None and arguments.n < 1:
         raise ShitlibError(f"-n must be at least 1, not {arguments.n}.")
     if arguments.about_file:
-        from shitlib.corpus.lists import decode
-
         arguments.about = decode(arguments.about_file.read_bytes())
     if arguments.teaser_for and _given(arguments, ("n", *STEERING)):
         raise ShitlibError("--teaser-for writes one teaser for each headline, so it takes no -n or steering.")

@@ -27,8 +27,7 @@ def _readings(texts: Sequence[str]) -> tuple[text.Hashed, NDArray[np.int64]]:
 
 
 def _wholes(words: text.Hashed) -> NDArray[np.uint64]:
-    places = text.ranges(np.zeros_like(words.sizes), words.sizes).astype(np.uint64)
-    return text.sums(text.Hashed(text.mix(words.hashes + places), words.offsets))
+    return text.spans(words, words.offsets[:-1], words.sizes)
 
 
 def _trigrams(words: text.Hashed) -> NDArray[np.uint64]:

@@ -13,12 +13,6 @@ from shitlib.report.summary import Origin, Results
 __all__ = ["Origin", "Results", "render"]
 
 
-def credits(results: Results) -> list[str]:
-    from shitlib.study import records
-
-    return records.credits(lambda step: summary.notes(results, step))
-
-
 def _prose(markdown: str) -> Markup:
     """Bold and code are all the markup that a finding may have, so it can neither link nor load anything."""
     text = re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(summary.bare(markdown))))

@@ -18,7 +18,9 @@ CHECKOUT = None if (PACKAGE / "notebooks").is_dir() else PACKAGE.parents[1]
 TEMPLATES = (CHECKOUT or PACKAGE) / "notebooks"
 
 SCRAPE, PSEUDONYMISE, TRAIN, LAST_OF_CHAIN, LAST_COMPANION = 2, 6, 10, 11, 15
-PRIVATE = ("raw", "interim", "processed", "notebooks", "pseudonym.key", "persons.txt", "places.txt")
+# These lists quote real names and rows.
+PRIVATE_LISTS = ("persons.txt", "places.txt", "drop.txt")
+PRIVATE = ("raw", "interim", "processed", "notebooks", "pseudonym.key", *PRIVATE_LISTS)
 
 
 def number(step: str) -> int:

@@ -24,7 +24,7 @@ from pydantic import (
 )
 from tomlkit.exceptions import TOMLKitError
 
-from shitlib import store
+from shitlib import decoding, store
 from shitlib.errors import ShitlibError
 from shitlib.study import layout
 from shitlib.study.layout import Study
@@ -192,9 +192,9 @@ def _document(study: Study) -> tomlkit.TOMLDocument:
     if not study.settings_file.is_file():
         return tomlkit.parse(f"{HEADING}format = {FORMAT}\n")
     try:
-        document = tomlkit.parse(study.settings_file.read_text("utf-8-sig"))
-    except (TOMLKitError, UnicodeError) as error:
-        raise ShitlibError(f"{study.settings_file} is not valid TOML in UTF-8: {error}.") from None
+        document = tomlkit.parse(decoding.decode(study.settings_file.read_bytes()))
+    except TOMLKitError as error:
+        raise ShitlibError(f"{study.settings_file} is not valid TOML: {error}.") from None
     if document.get("format", FORMAT) != FORMAT:
         raise ShitlibError(f"{study.settings_file} was written by a newer shitlib; upgrade to open it.")
     return document
