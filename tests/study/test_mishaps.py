@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 from shitlib import store
-from shitlib.study import layout
+from shitlib.study import layout, notebooks
 
 RUN = ["run", "--corpus", "police.txt", "--study", "study"]
 PATIENCE_SECONDS = 180
@@ -64,16 +64,30 @@ def test_a_mishap_at_any_write_leaves_whole_files(chain, study, shitlib, content
             if mishap == "killed":
                 patch.setattr(os, "fsync", failing_after(spoilt, Killed()))
                 # A killed process cleans nothing up.
-                patch.setattr(Path, "unlink", lambda *_, **__: None)
+                patch.setattr(Path, "unlink", lambda path: store.PARTIAL in path.name or os.unlink(path))
                 with pytest.raises(Killed):
                     shitlib(*RUN)
             else:
                 patch.setattr(os, "fsync", failing_after(spoilt, OSError(os.strerror(errno.ENOSPC))))
                 assert "shitlib: There is no room left" in shitlib(*RUN, status=1).splitlines()[-1]
-        whole = {path: content for path, content in contents(study).items() if store.PARTIAL not in path.name}
-        assert whole.items() <= expected.items()
+        for path, content in contents(study).items():
+            assert store.PARTIAL in path.name or path.suffix == ".unfinished" or content == expected[path]
         shitlib(*RUN)
         assert contents(study) == expected
+
+
+def test_a_step_reruns_if_its_executed_notebook_was_not_saved(chain, study, shitlib, monkeypatch):
+    execute = notebooks.execute
+
+    def execute_but_not_save(*arguments):
+        execute(*arguments)
+        raise store.NoRoom(study)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(notebooks, "execute", execute_but_not_save)
+        shitlib(*RUN, status=1)
+    assert re.search("03_clean +running: it did not finish last time", shitlib(*RUN))
+    assert "running" not in shitlib(*RUN)
 
 
 def start(*arguments, before="pass"):

@@ -80,6 +80,10 @@ def run(study: Study, last: int = LAST_OF_CHAIN, force: bool = False) -> dict[st
         for position, step in enumerate(steps, 1):
             notebook = notebooks.load(study.notebooks / f"{step}.ipynb")
             reason = records.why_stale(study, step, notebooks.fingerprint(notebook))
+            # A step writes its record itself, and only afterwards is the executed notebook saved.
+            unfinished = study.record(step).with_suffix(".unfinished")
+            if not reason and unfinished.exists():
+                reason = "it did not finish last time"
             if not reason and polls and 0 < number(step) <= SCRAPE:
                 reason = "the sources may have changed"
             reasons[step] = reason = reason or ("forced" if force else None)
@@ -87,6 +91,8 @@ def run(study: Study, last: int = LAST_OF_CHAIN, force: bool = False) -> dict[st
             print(heading, f"running: {reason}" if reason else "skipped: up to date", flush=True)
             if reason:
                 started = time.monotonic()
+                store.write_bytes(unfinished, b"")
                 notebooks.execute(study, step, notebook, cast(TextIO, Progress()))
+                unfinished.unlink()
                 print(" " * len(heading), f"done in {time.monotonic() - started:.0f} s", flush=True)
     return reasons
