@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from shitlib.decoding import decode as decode
-from shitlib.decoding import lines as lines
+from shitlib.decoding import decode, lines
 from shitlib.errors import ShitlibError
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from shitlib.corpus import lists
+from shitlib import decoding
 from shitlib.corrections import unpacking
 from shitlib.errors import ShitlibError
 
@@ -52,7 +52,7 @@ def read(path: str | Path) -> list[Sentence]:
 
 def parse(text: str) -> list[Sentence]:
     sentences: list[Sentence] = []
-    for number, line in enumerate(map(str.strip, lists.lines(text)), 1):
+    for number, line in enumerate(map(str.strip, decoding.lines(text)), 1):
         if line[:2].rstrip() == "S":
             sentences.append(Sentence(tuple(line[1:].split()), {}))
         elif sentences and (found := _EDIT.fullmatch(line)):

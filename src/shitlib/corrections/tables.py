@@ -12,7 +12,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from shitlib.corpus import delimited, headers, lists
+from shitlib import decoding
+from shitlib.corpus import delimited, headers
 from shitlib.corpus.reading import sheets
 from shitlib.corpus.table import BATCH, as_text
 from shitlib.corrections import unpacking
@@ -153,7 +154,7 @@ def _bare_columns(top: list[list[str]], layout: Layout) -> tuple[str, ...] | Non
 
 def _bare(text: str, width: int) -> Iterator[list[str]]:
     """Corpora quote nothing, so a quotation mark is text, unless a spreadsheet evidently put it there."""
-    for number, line in enumerate(lists.lines(text), 1):
+    for number, line in enumerate(decoding.lines(text), 1):
         if line.strip():
             row = line.split("\t")
             if len(row) != width and (len(row) < width or "".join(row[width:]).strip()):

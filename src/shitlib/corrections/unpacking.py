@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 
 import indexed_bzip2
 
-from shitlib.corpus import lists
+from shitlib import decoding
 from shitlib.corpus.reading import LARGEST
 from shitlib.errors import ShitlibError
 
@@ -76,7 +76,7 @@ def text(path: Path) -> str:
             raise ShitlibError(f"It holds more than {LARGEST >> 30} GB; split it, or save it as Parquet.")
     if not content:
         raise ShitlibError("It is empty.")
-    decoded = lists.decode(bytes(content))
+    decoded = decoding.decode(bytes(content))
     if "\0" in decoded[:4096]:
         raise ShitlibError("It is not a text file.")
     return decoded
@@ -85,19 +85,19 @@ def text(path: Path) -> str:
 def lines(path: Path) -> Iterator[str]:
     """The lines of a text too large to hold, decoded some thousands at a time."""
     if start(path).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # no byte marks a line's end
-        yield from lists.lines(text(path))
+        yield from decoding.lines(text(path))
         return
     rest = bytearray()
     for block in blocks(path):
         whole, newline, begun = block.rpartition(b"\n")
         if newline:
-            yield from lists.lines(lists.decode(bytes(rest + whole).removesuffix(b"\r")))
+            yield from decoding.lines(decoding.decode(bytes(rest + whole).removesuffix(b"\r")))
             rest.clear()
         rest += begun
         if len(rest) > LARGEST:
             raise ShitlibError(f"It has a line of more than {LARGEST >> 30} GB.")
     if rest:
-        yield from lists.lines(lists.decode(bytes(rest)).removesuffix("\r"))
+        yield from decoding.lines(decoding.decode(bytes(rest)).removesuffix("\r"))
 
 
 def _unpacked(file: io.BufferedReader) -> Iterator[tuple[bytes, int]]:
