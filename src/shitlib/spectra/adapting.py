@@ -1,6 +1,8 @@
 """A reference for a new instrument, from an old reference and a few labelled spectra."""
 
 import numpy as np
+import pandas as pd
+from scipy.ndimage import gaussian_filter1d
 
 from shitlib.spectra.linear import View
 from shitlib.spectra.reference import Reference, levelled, principal, roughness
@@ -35,7 +37,11 @@ def carried_over(old: Reference, table: Table) -> Reference:
 
     share = (table.size - 1) / (table.size + OLD_SAMPLES)
     kept, added = (1 - share) ** 0.5, (share / rows) ** 0.5
+    # What differs between scans of one sample says nothing about the target. Its rough part is noise, above.
+    repeats = spectra - pd.DataFrame(spectra).groupby(table.samples).transform("mean").to_numpy()
+    repeats = gaussian_filter1d(repeats, max(2, len(grid) / 64), mode="nearest") / (2 * rows) ** 0.5
     factors, effects = principal(
-        np.vstack([kept * factors, added * (spectra - mean)]), np.r_[kept * old.effects, added * away]
+        np.vstack([kept * factors, added * (spectra - mean), repeats]),
+        np.r_[kept * old.effects, added * away, np.zeros(rows)],
     )
     return Reference(grid, mean, factors, effects, noise, jitter, old.centre, contrast * gain, old.plan)
