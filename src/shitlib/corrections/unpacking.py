@@ -134,7 +134,7 @@ def _seven_zip(file: BinaryIO) -> Iterator[bytes]:
     try:
         import py7zr
     except ImportError as error:
-        raise ShitlibError("Reading 7z needs py7zr: pip install 'shitlib[corrections]'.") from error
+        raise ShitlibError("Reading 7z needs py7zr: pip install '.[corrections]' in a clone.") from error
     try:
         archive = py7zr.SevenZipFile(file)
         members = [member for member in archive.files if not member.emptystream]

@@ -52,7 +52,7 @@ def cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise ShitlibError("A scheduler needs Dask: pip install 'shitlib[dask]'.") from error
+        raise ShitlibError("A scheduler needs Dask: pip install '.[dask]' in a clone.") from error
     try:
         client = Client(address, timeout=CONNECTING, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -67,7 +67,7 @@ def version(model: str | Path | None = None) -> str:
 def locate(model: str | Path | None = None) -> Path:
     """The folder that holds `model`. A name is looked for in Hugging Face's cache before any download."""
     if not find_spec("transformers"):
-        raise ShitlibError("Embeddings need transformers: pip install 'shitlib[embeddings]'.")
+        raise ShitlibError("Embeddings need transformers: pip install '.[embeddings]' in a clone.")
     name = str(model or MODEL)
     if (folder := Path(name).expanduser()).is_dir():
         return folder.resolve()
