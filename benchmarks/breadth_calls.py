@@ -1,12 +1,13 @@
 """The library's rows in breadth.py. The peers are those of the benchmarks beside this file."""
 
+import re
 import subprocess
 import time
 import tomllib
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pkgutil import resolve_name
@@ -21,7 +22,6 @@ from measure import peak_megabytes, seconds
 # A call that takes less is repeated, and its best time counts.
 BRIEF_SECONDS = 0.3
 Make = Callable[[int], Any]
-_servers = ExitStack()
 
 
 class Peer(NamedTuple):
@@ -56,7 +56,7 @@ class Call:
 
     def measure(self, rows: list[str], sizes: list[str]) -> Iterator[dict[str, Any]]:
         warnings.simplefilter("ignore")
-        with _servers:
+        with inputs.SERVERS:
             yield self._time("first", self.scale.small)
             lines = []
             for size in sizes:
@@ -130,7 +130,7 @@ def counting(pieces: Callable[[str], Any]) -> Peer:
 
 
 def served(releases: int, rules: int = 1) -> str:
-    return str(_servers.enter_context(inputs.site(releases, rules)))
+    return str(inputs.SERVERS.enter_context(inputs.site(releases, rules)))
 
 
 def address(source_file: str) -> str:
@@ -156,9 +156,13 @@ def some_titles(count: int) -> pd.DataFrame:
     return lib("duplicates.first_sightings")(seen(ROWS.usual)).sample(count)
 
 
+def titles(count: int) -> list[str]:
+    """Distinct, and each with a trigram: MinHash would pair all that have none."""
+    return [title for title in dict.fromkeys(headlines(count)) if len(re.findall(r"\w+", title)) >= 3]
+
+
 def with_pairs(count: int) -> tuple[list[str], pd.DataFrame]:
-    titles = clean(count)["headline"].drop_duplicates().tolist()
-    return titles, lib("duplicates.pairs")(titles)
+    return titles(count), lib("duplicates.pairs")(titles(count))
 
 
 def last_poll(count: int) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -213,7 +217,7 @@ CALLS = [
     Call("language.learn", lambda n: ({"lb": headlines(n)}, ["de", "en"]), PART),
     Call(
         "duplicates.pairs",
-        lambda n: list(dict.fromkeys(headlines(n))),
+        titles,
         TEXTS,
         Peer("rensa", timed("near_duplicates.by_rensa"), ROWS.usual),
     ),

@@ -7,15 +7,14 @@ import subprocess
 import sys
 import time
 import tomllib
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import breadth_inputs as inputs
 import psutil
-from breadth_inputs import DUMP, ONCE, ROWS, SCRAPED, Scale, scratch, work
+from breadth_inputs import DUMP, ONCE, ROWS, SCRAPED, SPECTRA, Scale, scratch, work
 from measure import peak_megabytes
 
 from shitlib.study import Study, layout
@@ -23,10 +22,16 @@ from shitlib.study import Study, layout
 Line = dict[str, Any]
 
 
-def shitlib(*arguments: object, last: int = 99) -> dict[str, Line]:
-    """What the command cost as a whole, and each notebook, by its name. Notebooks after `last` stay out."""
+def shitlib(*arguments: object, seen: Sequence[str] = ()) -> dict[str, Line]:
+    """What the command cost as a whole, and each notebook, by its name. `run --all` knows only `seen`."""
     report = scratch() / "costs.json"
-    command = [sys.executable, Path(__file__).with_name("breadth_probe.py"), report, last, *arguments]
+    command = [
+        sys.executable,
+        Path(__file__).with_name("breadth_probe.py"),
+        report,
+        ",".join(seen),
+        *arguments,
+    ]
     subprocess.run(list(map(str, command)), cwd=work(""), stdout=subprocess.DEVNULL, check=True)
     return json.loads(report.read_text())
 
@@ -35,22 +40,35 @@ def _line(row: str, size: str, scale: Scale, costs: Line) -> Line:
     return {"row": row, "size": size, "count": scale.count(size), "unit": scale.unit, **costs}
 
 
-def _on_files(count: int) -> list[object]:
-    files = ["--corpus", inputs.releases(count), "-p", "sightings", inputs.sightings(count)]
-    return ["--study", work(f"study-{count}"), *files, "-p", "steps", 50, "-p", "threads", 1]
+def on_rows(count: int) -> list[object]:
+    return [work(f"study-{count}"), "--corpus", inputs.releases(count), "-p", "steps", 50, "-p", "threads", 1]
+
+
+def on_source(count: int) -> list[object]:
+    return [scratch(), "--source", inputs.SERVERS.enter_context(inputs.site(count))]
+
+
+def on_file(setting: str, path_of: Callable[[int], Path], *more: object) -> Callable[[int], list[object]]:
+    return lambda count: [scratch(), "-p", setting, path_of(count), "-p", "steps", 10, *more]
 
 
 def finished_study(count: int) -> Path:
-    shitlib("run", *_on_files(count))
-    return work(f"study-{count}")
+    if not (study := work(f"study-{count}")).joinpath("report.html").exists():
+        shitlib("run", "--study", *on_rows(count))
+    return study
+
+
+def steps(*numbers: int) -> list[str]:
+    return [path.stem for path in layout.templates() if layout.number(path.stem) in numbers]
 
 
 @dataclass
 class Chain:
-    """One run gives a row for each notebook, and one for the command."""
+    """One run gives a row for each notebook and, if it is named, one for the `whole` command."""
 
     steps: list[str]
     scale: Scale
+    study: Callable[[int], list[Any]]  # its folder, then its settings
     whole: str | None = None
 
     @property
@@ -58,20 +76,17 @@ class Chain:
         return [f"notebook {step}" for step in self.steps] + ([self.whole] if self.whole else [])
 
     def measure(self, rows: list[str], sizes: list[str]) -> Iterator[Line]:
-        steps = [step for step in self.steps if f"notebook {step}" in rows]
+        wanted = [step for step in self.steps if f"notebook {step}" in rows]
+        last = layout.number((self.steps if self.whole in rows else wanted)[-1])
+        seen = steps(*range(last + 1)) if self.whole else self.steps
         for size in sizes:
-            with ExitStack() as servers:
-                count = self.scale.count(size)
-                if self.scale is SCRAPED:
-                    study = ["--study", scratch(), "--source", servers.enter_context(inputs.site(count))]
-                else:
-                    study = _on_files(count)
-                # Without its record a step runs again. Those before it are kept from the last time.
-                for step in [path.stem for path in layout.templates()] if self.whole in rows else steps:
-                    Study(study[1]).record(step).unlink(missing_ok=True)
-                last = layout.number((self.steps if self.whole in rows else steps)[-1])
-                costs = shitlib("run", "--all", *study, last=last)
-            yield from (_line(f"notebook {step}", size, self.scale, costs[step]) for step in steps)
+            with inputs.SERVERS:
+                study = self.study(self.scale.count(size))
+                # Without its record a step runs again. The others are kept from the last time.
+                for step in seen if self.whole in rows else wanted:
+                    Study(study[0]).record(step).unlink(missing_ok=True)
+                costs = shitlib("run", "--all", "--study", *study, seen=seen)
+            yield from (_line(f"notebook {step}", size, self.scale, costs[step]) for step in wanted)
             if self.whole in rows:
                 yield _line(self.whole, size, self.scale, costs["command"])
 
@@ -123,15 +138,18 @@ def lab(count: int) -> Line:
             server.terminate()
 
 
-def steps(*numbers: int) -> list[str]:
-    return [path.stem for path in layout.templates() if layout.number(path.stem) in numbers]
+def up_to_date(count: int) -> Line:
+    """The second of two runs, since the code may have changed since the study was made."""
+    return [whole("run", "--study", *on_rows(count)) for _ in range(2)][-1]
 
 
 COMMANDS = [
-    Chain(steps(1, 2), SCRAPED),
-    Chain(steps(0, *range(3, layout.LAST_OF_CHAIN + 1)), ROWS, "shitlib run, 50 steps"),
-    Chain(steps(12, 13), ROWS._replace(unit="sightings")),
-    Command("shitlib run, up to date", ROWS, lambda n: whole("run", "--study", finished_study(n))),
+    Chain(steps(1, 2), SCRAPED, on_source),
+    Chain(steps(0, *range(3, layout.LAST_OF_CHAIN + 1)), ROWS, on_rows, "shitlib run, 50 steps"),
+    Chain(steps(12, 13), ROWS._replace(unit="sightings"), on_file("sightings", inputs.sightings)),
+    Chain(steps(14), SPECTRA, on_file("spectra", inputs.spectra_file, "-p", "target", "assay_mg")),
+    Chain(steps(15), Scale("pairs", 400, 1_000), on_file("pairs", inputs.learner_pairs)),
+    Command("shitlib run, up to date", ROWS, up_to_date),
     Command("shitlib lab", ROWS, lab),
     Command(
         "shitlib generate",

@@ -7,7 +7,7 @@ import os
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from html import escape
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -20,6 +20,7 @@ from measure import real_data
 
 SIZES = ["small", "usual", "tenfold"]
 WORK = "SHITLIB_BREADTH"
+SERVERS = ExitStack()  # of the row that is being measured
 KEY = b"the benchmark's key"
 # A fork need not import pandas again.
 FORK = multiprocessing.get_context("fork")

@@ -1,4 +1,7 @@
-"""`breadth_probe.py REPORT LAST ARGUMENT...` runs a command, and notes what it and its kernels cost."""
+"""`breadth_probe.py REPORT STEPS ARGUMENT...` runs a command, and notes what it and its kernels cost.
+
+STEPS are the only notebooks that `run --all` gets to see, separated by commas.
+"""
 
 import json
 import os
@@ -20,8 +23,8 @@ def cpu() -> float:
     return sum(os.times()[:4])
 
 
-def watch_notebooks(last: int) -> None:
-    from shitlib.study import kernel, layout, notebooks
+def watch_notebooks(steps: list[str]) -> None:
+    from shitlib.study import kernel, layout, notebooks, paper
 
     execute, shut_down, peaks = notebooks.execute, kernel.OwnKernel.shutdown_kernel, []
 
@@ -35,14 +38,17 @@ def watch_notebooks(last: int) -> None:
         costs[step] = {"cpu": cpu() - before, "wall": time.perf_counter() - started, "megabytes": peaks[-1]}
 
     notebooks.execute, kernel.OwnKernel.shutdown_kernel = watched_execute, watched_shutdown
-    layout.LAST_COMPANION = min(last, layout.LAST_COMPANION)
+    templates = layout.templates
+    layout.templates = lambda *last: [path for path in templates(*last) if path.stem in steps]
+    if layout.number(steps[-1]) != layout.LAST_OF_CHAIN:
+        paper.write = lambda *_: None
 
 
 if __name__ == "__main__":
-    report, last, *arguments = sys.argv[1:]
+    report, steps, *arguments = sys.argv[1:]
     started, status = time.perf_counter(), 0
     if "--all" in arguments:
-        watch_notebooks(int(last))
+        watch_notebooks(steps.split(","))
     with suppress(SystemExit):  # how --help ends
         status = cli.main(arguments)
     peak = peak_megabytes() + max((step["megabytes"] for step in costs.values()), default=0)

@@ -1,7 +1,7 @@
-"""The examples in README.md, run in the order and the words in which they stand there.
+"""The examples in README.md and docs/library.md, run in the order and the words in which they stand there.
 
-Only three things are swapped: a loopback site stands in for any real one, trainings are short, and
-JupyterLab is not started, since test_lab.py does that. A new example may need a file in `users_folder`.
+Only this is swapped: a loopback site for any real one, a tiny encoder for the download, and a short training
+for a long one. JupyterLab is left to test_lab.py. A new example may need a file in `users_folder`.
 """
 
 import io
@@ -89,3 +89,23 @@ def test_the_commands_of_the_manual_are_well_formed(page):
     for words in commands(page):
         if words[:2] == ["./run", "shitlib"] or words[0] == "shitlib":
             parser().parse_args(words[words.index("shitlib") + 1 :])
+
+
+@pytest.fixture
+def tiny_encoder(tmp_path, monkeypatch):
+    import transformers
+
+    folder, vocabulary = tmp_path / "encoder", {"[PAD]": 0, "[UNK]": 1, "[CLS]": 2, "[SEP]": 3, "[MASK]": 4}
+    transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder)
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
+    transformers.BertModel(transformers.BertConfig(vocab_size=5, **sizes)).save_pretrained(folder)
+    monkeypatch.setattr("shitlib.embeddings.vectors.MODEL", str(folder))
+
+
+def test_the_python_of_the_readme_and_the_reference(users_folder, tiny_encoder):
+    examples = "\n".join([*blocks("README.md", "python"), *blocks("docs/library.md", "python")])
+    assert "://" not in examples and not [name for name in collect.built_in() if name in examples]
+    exec(compile(examples, "the examples", "exec"), {})
+    tables = re.findall(r"^\| (.*?) \|", (ROOT / "docs/library.md").read_text("utf-8"), re.M)
+    listed = set(re.findall(r"`([\w.]+\()", " ".join(tables)))
+    assert len(listed) > 25 and not [call for call in listed if call not in examples]
