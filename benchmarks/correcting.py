@@ -53,7 +53,10 @@ def main() -> None:
         r.sentence[: r.offset] + r.sentence[r.offset :].replace(r.wrong, r.right, 1)
         for r in rows.itertuples()
     ]
+    clean = corrections.read_sentences(data / "clean/ud-gsd-dev-test.txt", as_is=True)["sentence"]
+    slips = corrections.Noise(mix={"typo": 1}, rate=0.05).pairs(clean[clean.eq(model.correct(clean))][:600])
     native = {
+        "keyboard slips put into sentences it had left alone": slips,
         "real-word errors in Wikipedia": pd.DataFrame({"before": rows["sentence"], "after": mended}),
         "mined wiki pairs": corrections.mine(data / "history/de-raumzeitlabor-a.xml.bz2"),
     }

@@ -72,7 +72,7 @@ def test_numbers_and_quotes_are_never_touched(small, pieces):
 
 def test_the_same_seed_gives_the_same_corrector(pairs, tmp_path):
     for name in "ab":
-        corrector.train(pairs[:60], wiki.sentences(250), tmp_path / name, tokens=2000, trees=3, threads=1)
+        corrector.train(pairs[:60], wiki.sentences(250), tmp_path / name, tokens=2000, trees=3, threads=2)
     assert (tmp_path / "a" / storage.FILE).read_bytes() == (tmp_path / "b" / storage.FILE).read_bytes()
 
 

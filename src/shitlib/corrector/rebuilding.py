@@ -101,6 +101,7 @@ def rebuild(
         store.write_record(folder / "scores.json", scores, VERSION)
         if table:
             compared = comparing.compare(workshop, next(iter(benchmarks.values())), held, corrector).round(1)
+            compared += 0.0  # no negative zero
             store.write_csv(folder / "ab.csv", compared.reset_index())
             say(f"\n{compared.to_string(na_rep='')}")
     return scores
