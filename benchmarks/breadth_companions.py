@@ -31,14 +31,9 @@ def by_nlpaug(noise: Any, given: list[str]) -> float:
     return timed(typist.augment)(given)
 
 
-def by_pls(*given: Any) -> float:
-    spectra = lib("spectra.scans.Table")(*(pd.Series(a).to_numpy() if a.ndim == 1 else a for a in given))
-    return timed(lib("spectra.baselines.pls"))(spectra)
-
-
 COMPANIONS = [
     Call("spectra.read", inputs.spectra_file, SPECTRA, Peer("pandas", timed(pd.read_csv))),
-    Call("spectra.train, 10 steps", labelled, SPECTRA, Peer("PLS", by_pls), {"steps": 10}),
+    Call("spectra.train, 10 steps", labelled, SPECTRA, options={"steps": 10}),
     Call("spectra.load", lambda _: inputs.spectrum_model(SPECTRA.small), inputs.ONCE),
     Call("spectra.SpectrumModel.predict", lambda n: (spectrum_model(), *labelled(n)[:2]), SPECTRA),
     Call(
