@@ -82,7 +82,8 @@ def test_from_bare_headlines_to_a_paper_and_no_planted_name_survives_the_purge(
 def test_the_paper_numbers_every_exhibit_and_quotes_no_release(sample_study):
     page, text = opened(sample_study.folder)
     for kind, ending in (("Figure", "png"), ("Table", "csv")):
-        count = len(list(sample_study.figures.glob(f"*.{ending}")))
+        # The companions may have run here too, but only `--all` puts them in the paper.
+        count = sum(not re.match("1[2-9]", file.name) for file in sample_study.figures.glob(f"*.{ending}"))
         labels = [label for label in page.xpath("//figcaption/b/text()") if label.startswith(kind)]
         assert count > 10 and labels == [f"{kind} {n}." for n in range(1, count + 1)]
     assert {link[1:] for link in page.xpath("//a/@href")} <= set(page.xpath("//@id"))
