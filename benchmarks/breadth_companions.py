@@ -44,7 +44,12 @@ COMPANIONS = [
     Call("corrections.read_sentences", inputs.clean_sentences, SENTENCES),
     Call("corrections.decontaminate", lambda n: ({"pairs": pairs(n)}, {"test": sentences(2_500)}), PAIRS),
     Call("corrections.filter_machine", pairs, PAIRS),
-    Call("corrections.export", lambda n: (pairs(n), scratch() / "pairs.jsonl"), PAIRS),
+    Call(
+        "corrections.export",
+        lambda n: (pairs(n), scratch() / "pairs.jsonl"),
+        PAIRS,
+        options={"source": "Falko-MERLIN", "licence": "its own"},
+    ),
     Call("corrections.confusions.count", pairs, PAIRS),
     Call(
         "corrections.Noise.pairs",
