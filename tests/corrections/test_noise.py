@@ -69,7 +69,13 @@ def test_confusions_are_counted_with_their_chances():
 
 
 @pytest.mark.parametrize(
-    "content", ["grüse;grüße\n", "Wrong\tRight\r\n\r\ngrüse\tgrüße", '"grüse", "grüße",\n,,\n']
+    "content",
+    [
+        "grüse;grüße\n",
+        "richtig;falsch\ngrüße;grüse",
+        "Wrong\tRight\r\n\r\ngrüse\tgrüße",
+        '"grüse", "grüße",\n,,\n',
+    ],
 )
 def test_a_list_of_misspellings_as_users_save_it(tmp_path, content):
     (path := tmp_path / "list.txt").write_bytes(content.encode("cp1252"))

@@ -51,6 +51,7 @@ def test_odd_input(small, pairs):
     odd = ["", " ", "…", "42", "https://example.org/kirhce", "Привет 你好", "a\x00b", "\ud83d", "h" * 300]
     assert small.correct([*odd, None]) == [*odd, ""]
     assert small.correct(pairs["before"][:20], threshold=1) == pairs["before"][:20].tolist()
+    assert small.correct("1 " * 2500) == ["1 " * 2500]
     with pytest.raises(ShitlibError, match="Text 2 has over"):
         small.correct(["Gut.", "Wort " * 2000])
     with pytest.raises(ShitlibError, match="probability"):

@@ -15,6 +15,8 @@ from shitlib.corrections import edits
 from shitlib.errors import ShitlibError
 
 LONGEST = 2  # tokens on either side; anything longer is a rewrite
+# A list may begin with a header, which then says in which direction its lines are read.
+HEADERS = {"wrong right": 1, "falsch richtig": 1, "right wrong": -1, "richtig falsch": -1}
 COLUMNS = {"wrong": "str", "right": "str", "kind": "str", "count": "int64", "chances": "int64"}
 
 
@@ -45,14 +47,18 @@ def count(pairs: pd.DataFrame) -> pd.DataFrame:
 def read(path: str | Path) -> pd.DataFrame:
     """The same table from a list with one `wrong;right` a line. A comma or a tab may stand between them."""
     found: Counter[tuple[str, str]] = Counter()
+    step = 1
     for number, line in lists.read(path):
         separator = next((mark for mark in ";\t" if mark in line), ",")
         cells = [cell.strip(' "') for cell in html.unescape(line).split(separator)]
         cells = [cell for cell in cells if cell]
         if len(cells) not in (0, 2):
             raise ShitlibError(f"Line {number} of {path} is not of the form wrong;right.")
-        if cells and cells[0] != cells[1] and [cell.lower() for cell in cells] != ["wrong", "right"]:
-            found[cells[0], cells[1]] += 1
+        if (header := " ".join(cells).lower()) in HEADERS:
+            step = HEADERS[header]
+        elif cells and cells[0] != cells[1]:
+            wrong, right = cells[::step]
+            found[wrong, right] += 1
     return _table(found, Counter())
 
 
