@@ -52,6 +52,10 @@ def on_file(setting: str, path_of: Callable[[int], Path], *more: object) -> Call
     return lambda count: [scratch(), "-p", setting, path_of(count), "-p", "steps", 10, *more]
 
 
+def on_pairs(count: int) -> list[object]:
+    return on_file("pairs", inputs.learner_pairs, "-p", "sentences", inputs.clean_sentences(2 * count))(count)
+
+
 def finished_study(count: int) -> Path:
     if not (study := work(f"study-{count}")).joinpath("report.html").exists():
         shitlib("run", "--study", *on_rows(count))
@@ -148,7 +152,7 @@ COMMANDS = [
     Chain(steps(0, *range(3, layout.LAST_OF_CHAIN + 1)), ROWS, on_rows, "shitlib run, 50 steps"),
     Chain(steps(12, 13), ROWS._replace(unit="sightings"), on_file("sightings", inputs.sightings)),
     Chain(steps(14), SPECTRA, on_file("spectra", inputs.spectra_file, "-p", "target", "assay_mg")),
-    Chain(steps(15), Scale("pairs", 400, 1_000), on_file("pairs", inputs.learner_pairs)),
+    Chain(steps(15), Scale("pairs", 400, 1_000), on_pairs),
     Command("shitlib run, up to date", ROWS, up_to_date),
     Command("shitlib lab", ROWS, lab),
     Command(

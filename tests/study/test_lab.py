@@ -92,7 +92,7 @@ def run_all(page, name):
     page.evaluate(OPEN, f"notebooks/{name}.ipynb")
     page.wait_for_function(READY, arg=f"notebooks/{name}.ipynb", polling=200)
     page.evaluate(RUN_ALL, PATIENCE_SECONDS)
-    notebook = page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
+    notebook = page.locator(f"[id='{page.evaluate('jupyterapp.shell.currentWidget.id')}']")
     assert notebook.locator("[data-mime-type='application/vnd.jupyter.error']").all_inner_texts() == []
     return notebook
 
@@ -112,7 +112,6 @@ def test_lab_opens_on_the_start_notebook_and_its_widgets_respond(page, address, 
     notebook = run_all(page, "07_characters")
     effect = notebook.locator(".widget-html-content")
     before = effect.filter(has_text="Cut-off").inner_text()
-    notebook.locator(".widget-readout").wait_for()
     notebook.locator(".noUi-handle").press("Home")
     expect(notebook.locator(".widget-readout")).to_have_text("90%")
     expect(effect).not_to_have_text(before, use_inner_text=True)
