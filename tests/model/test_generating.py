@@ -4,7 +4,8 @@ import pytest
 
 from shitlib import duplicates, model, privacy
 from shitlib.errors import ShitlibError
-from shitlib.model import quality
+from shitlib.model import decoding, quality, tree
+from shitlib.model.examples import ask_headline
 from shitlib.model.keywords import keywords
 from shitlib.model.playground import playground
 
@@ -17,6 +18,22 @@ def test_headlines_are_new_distinct_and_labelled(shitifier, releases):
     pairs = duplicates.pairs([*known, *frame["headline"]])
     assert pairs.query(f"left < {len(known)} <= right").empty
     assert frame.attrs["held_back"]["copy"] > 0
+
+
+def test_answers_that_never_end_stay_within_the_memory_allowed(shitifier, monkeypatch):
+    sizes, grow = [], tree.Tree.grow
+
+    def measured(self, parents):
+        nodes = grow(self, parents)
+        sizes.append(self.memory.nbytes)
+        return nodes
+
+    monkeypatch.setattr(decoding, "TREE_BYTES", 2**24)
+    monkeypatch.setattr(tree.Tree, "grow", measured)
+    sampler = shitifier._sampler(50.0, 1.0, 0, 20)
+    answers = shitifier.decoder.answer([ask_headline()] * 2000, [()] * 2000, sampler)
+    assert sum(len(answer.tokens) for answer in answers) > 35_000
+    assert max(sizes) < 1.3 * 2**24
 
 
 def test_a_seed_repeats_and_no_seed_varies(shitifier):

@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 OPEN = -1  # a token that is neither given nor drawn
 CHUNK = 256  # branches that one thread reads at a time
-TREE_BYTES = 2**30  # what a batch is expected to need
+TREE_BYTES = 2**29  # what a batch is expected to need
 
 
 class Answer(NamedTuple):
@@ -47,7 +47,7 @@ class Decoder:
         watch: Sequence[int] = (),
     ) -> list[Answer]:
         """Follow the `given` tokens; with a sampler, write on from there until END."""
-        batches = self._batches(prompts, given, sampler.limit if sampler else 0)
+        batches = self._batches(prompts, given, sampler)
         return [answer for batch in batches for answer in self._answer(batch, sampler, list(watch))]
 
     def _answer(self, batch: "_Batch", sampler: Sampler | None, watch: list[int]) -> list[Answer]:
@@ -71,7 +71,7 @@ class Decoder:
         return [Answer(tokens[i, :n].tolist(), bits[i, :n], watched[i, :n]) for i, n in enumerate(lengths)]
 
     def lessons(self, prompts: Sequence[Prompt], given: Sequence[Sequence[int]]) -> list[Lesson]:
-        return [lesson for batch in self._batches(prompts, given, 0) for lesson in self._lessons(batch)]
+        return [lesson for batch in self._batches(prompts, given) for lesson in self._lessons(batch)]
 
     def _lessons(self, batch: "_Batch") -> list[Lesson]:
         def respond(turn: _Turn) -> Lesson:
@@ -80,19 +80,25 @@ class Decoder:
         return batch.run(respond, writing=False)
 
     def _batches(
-        self, prompts: Sequence[Prompt], given: Sequence[Sequence[int]], limit: int
+        self, prompts: Sequence[Prompt], given: Sequence[Sequence[int]], sampler: Sampler | None = None
     ) -> Iterator["_Batch"]:
-        plan = self.network.plan
-        room = TREE_BYTES // Tree.node_bytes(plan.layers, plan.width)
-        first = nodes = 0
+        plan, limit = self.network.plan, sampler.limit if sampler else 0
+        # Drawing in bulk can bear the rounding that training bore; scores keep all 32 bits.
+        bfloat16 = limit > 0 and len(prompts) >= 2 * CHUNK and plan.bfloat16 and has_bfloat16("cpu")
+        room = TREE_BYTES // Tree.node_bytes(plan.layers, plan.width, bfloat16)
+        first = known = 0
         for last, prompt in enumerate(prompts, 1):
-            # Drawn answers share their beginnings, and most end long before the limit.
-            nodes += len(given[last - 1]) + limit // 8
-            nodes += len(prompt.tokens) if last == first + 1 or prompt != prompts[last - 2] else 0
-            if nodes >= room or last == len(prompts):
-                tree = Tree(plan.layers, plan.width, nodes + min((last - first) * limit, room // 8))
+            known += len(given[last - 1])
+            known += len(prompt.tokens) if last == first + 1 or prompt != prompts[last - 2] else 0
+            count = last - first
+            expected = known + count * ((sampler.nodes or limit) if sampler else 0)
+            if expected >= room or last == len(prompts):
+                tree = Tree(plan.layers, plan.width, known + min(count * limit, room + room // 4), bfloat16)
                 yield _Batch(self, prompts[first:last], given[first:last], limit, tree)
-                first, nodes = last, 0
+                # Drawn answers share their beginnings, and most end long before the limit.
+                if sampler and count >= CHUNK:
+                    sampler.nodes = max(len(tree.parents) - known, count) / count
+                first, known = last, 0
 
 
 class _Turn(NamedTuple):
@@ -125,9 +131,6 @@ class _Batch:
         tree: Tree,
     ) -> None:
         self.network, self.mixer, self.threads = decoder.network, decoder.mixer, decoder.threads
-        # Drawing in bulk can bear the rounding that training bore; scores keep all 32 bits.
-        bulk = limit > 0 and len(prompts) >= 4 * CHUNK
-        self.bfloat16 = bulk and self.network.plan.bfloat16 and has_bfloat16("cpu")
         self.tokens = _table(given, limit, OPEN)
         self.given = (self.tokens != OPEN).sum(1)
         distinct = {prompt: number for number, prompt in enumerate(dict.fromkeys(prompts))}
@@ -141,7 +144,7 @@ class _Batch:
     def read(self, nodes: Numbers, tokens: Numbers, positions: Numbers, scored: bool = False) -> torch.Tensor:
         x = self.network.embedding[torch.from_numpy(tokens)][:, None]
         places = torch.from_numpy(positions)[:, None]
-        with precision("cpu", self.bfloat16 and scored):
+        with precision("cpu", self.tree.bfloat16 and scored):
             states = self.network.transformer(x, places, None, self.tree.caches(nodes))[:, 0]
             return self.network.scores(states).float() if scored else states
 
@@ -189,7 +192,7 @@ class _Step(Generic[T]):
         order = keys.argsort(kind="stable")
         self.answers = answers[order]
         _, firsts, self.branches = np.unique(keys[order], return_index=True, return_inverse=True)
-        if batch.bfloat16:
+        if batch.tree.bfloat16:
             # 16-bit products are prepared anew for each size, so few sizes may occur.
             firsts = np.pad(firsts, (0, -len(firsts) % 32), "edge")
         self.nodes, self.leaders = batch.tree.grow(parents[order[firsts]]), self.answers[firsts]

@@ -11,7 +11,7 @@ _WHEN_AND_HOW_MUCH = re.compile(
     r"(mon|diens|donners|frei|sams|sonn)tag|mittwoch|sonnabend|(jan|febr)uar$|märz$|april$|mai$|ju[nl]i$|august$"
     r"|(septem|okto|novem|dezem)ber$|(uhr|jahr|tag|woche|monat|stunde|minute|zeit|morgen|abend|nacht|ende|anfang"
     r"|prozent|euro|million|milliarde|(kilo)?meter|\w*angabe|beispiel|mal|teil|rahmen|fall|sie|ihr|ihnen"
-    r"|\w*mittag|wochenende|information|mensch|person|nähe|höhe|hilfe|grund|folge|zahl|laufe?|jährige?|alter|erkenntniss?|\w*bericht|stand)(e?[nsm]?|er)$"
+    r"|\w*mittag|wochenende|information|mensch|person|nähe|höhe|hilfe|gr[uü]nd|folge|zahl|laufe?|jährige?|alter|erkenntniss?|\w*bericht|stand)(e?[nsm]?|er)$"
 )
 GRAMMAR = frozenset(
     """aber alle allerdings als also am an auch auf aus außerdem bei beim bereits bis da dabei daher damit

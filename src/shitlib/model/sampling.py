@@ -20,6 +20,7 @@ class Sampler:
     word_ends: Tensor  # (V,): the same, for what may follow a given word
     temperature: float = 1.0
     top_p: float = 1.0
+    nodes: float | None = None  # that an answer added to the tree lately; it sizes the next batch
 
     def draw(
         self, chances: Tensor, after_word: Tensor, rows: NDArray[np.int64], dice: NDArray[np.float64]

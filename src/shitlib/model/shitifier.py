@@ -36,7 +36,7 @@ MAX_HEADLINES = 1_000_000
 MAX_TEXT = 2_000_000  # characters to write about
 MAX_SCORED = 4096  # tokens in one headline
 USUAL_HEADLINE = 20  # tokens kept free beside a text
-ROUND = 8192
+FIRST_ROUND, ROUND = 512, 32_768
 # A request ends short once this many drafts in a row have brought nothing.
 PATIENCE = 400
 
@@ -141,7 +141,9 @@ class Shitifier:
         with tqdm(total=n, desc="writing", unit=" headlines", delay=3) as bar:
             while len(found) < n and fruitless < (PATIENCE if sampler.temperature else 1):
                 per_find = (drafted + 3) / (len(found) + 2)
-                count = min(math.ceil((n - len(found) + 4) * per_find * 1.1), ROUND // (16 if words else 1))
+                # A first, small round tells how many drafts a find takes.
+                most = FIRST_ROUND if words or not drafted else ROUND
+                count = min(math.ceil((n - len(found) + 4) * per_find * 1.02), most)
                 drafts = writer.around(words, count) if words else writer.free(count)
                 before = len(found)
                 for line, fine in zip(drafts, screen.acceptable(drafts, [typed] * count), strict=True):

@@ -1,6 +1,7 @@
 """What the network has read so far. Texts that begin alike share a branch, which is read only once."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,51 +18,67 @@ compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc"
 class Tree:
     """A node per token: the node before it, and what each block needs to remember of it."""
 
-    def __init__(self, layers: int, width: int, capacity: int) -> None:
+    def __init__(self, layers: int, width: int, capacity: int, bfloat16: bool = False) -> None:
         self.parents = np.empty(0, np.int64)
-        self.memory = np.empty((layers, capacity, 3, width), np.float32)
+        # numpy lacks bfloat16, so it holds the bare bits. Unlike torch, it asks for large memory pages.
+        self.memory = np.empty((layers, capacity, 3, width), np.uint16 if bfloat16 else np.float32)
+        self.bfloat16 = bfloat16
 
     @staticmethod
-    def node_bytes(layers: int, width: int) -> int:
-        return layers * 3 * width * 4
+    def node_bytes(layers: int, width: int, bfloat16: bool) -> int:
+        return layers * 3 * width * (2 if bfloat16 else 4)
 
     def grow(self, parents: NDArray[np.int64]) -> NDArray[np.int64]:
         """A new node under each of `parents`."""
         before, self.parents = len(self.parents), np.append(self.parents, parents)
         layers, capacity, *rest = self.memory.shape
         if len(self.parents) > capacity:
-            kept, self.memory = self.memory, np.empty((layers, 2 * len(self.parents), *rest), np.float32)
+            kept, self.memory = (
+                self.memory,
+                np.empty((layers, 2 * len(self.parents), *rest), self.memory.dtype),
+            )
             self.memory[:, :before] = kept[:, :before]
         return np.arange(before, len(self.parents))
 
     def caches(self, nodes: NDArray[np.int64]) -> list["_Cache"]:
         """For reading consecutive nodes. Their ancestors must have been read, or be among them."""
-        return [_Cache(memory, self.parents, slice(nodes[0], nodes[-1] + 1)) for memory in self.memory]
+        numbers = torch.from_numpy(self.memory).view(torch.bfloat16 if self.bfloat16 else torch.float32)
+        span = slice(nodes[0], nodes[-1] + 1)
+        return [_Cache(*layer, self.parents, span) for layer in zip(self.memory, numbers, strict=True)]
 
 
 @dataclass
 class _Cache:
-    memory: NDArray[np.float32]
+    bits: NDArray[Any]
+    memory: Tensor  # the same, as numbers
     parents: NDArray[np.int64]
     nodes: slice
 
     def attend(self, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
         _, heads, _, size = queries.shape
-        remembered = self.memory.reshape(len(self.memory), 3, heads, size)
-        torch.from_numpy(remembered[self.nodes, KEY]).copy_(keys[:, :, 0])
-        torch.from_numpy(remembered[self.nodes, VALUE]).copy_(values[:, :, 0])
+        new = self.memory[self.nodes].unflatten(2, (heads, size))
+        new[:, KEY], new[:, VALUE] = keys[:, :, 0], values[:, :, 0]
         asked = (queries[:, :, 0].float() * size**-0.5).contiguous().numpy()
-        gathered = _attend(asked, remembered, self.parents, self.nodes.start)
+        gathered = _attend(asked, self.bits.reshape(-1, 3, heads, size), self.parents, self.nodes.start)
         return torch.from_numpy(gathered)[:, :, None].type_as(queries)
 
     def before(self, own: Tensor) -> Tensor:
-        torch.from_numpy(self.memory[self.nodes, OWN]).copy_(own[:, 0])
-        return torch.from_numpy(self.memory[self.parents[self.nodes].clip(0), OWN])[:, None].type_as(own)
+        self.memory[self.nodes, OWN] = own[:, 0]
+        parents = torch.from_numpy(self.parents[self.nodes].clip(0))
+        return self.memory[:, OWN].index_select(0, parents)[:, None].type_as(own)
+
+
+@compiled
+def _number(stored: Any) -> np.float32:
+    """A bfloat16 is the upper half of a float32."""
+    if isinstance(stored, np.float32):
+        return stored
+    return np.uint32(np.uint32(stored) << 16).view(np.float32)
 
 
 @compiled
 def _attend(
-    queries: NDArray[np.float32], memory: NDArray[np.float32], parents: NDArray[np.int64], first: int
+    queries: NDArray[np.float32], memory: NDArray[Any], parents: NDArray[np.int64], first: int
 ) -> NDArray[np.float32]:
     """Attention of each new node to itself and its ancestors, read where they lie instead of copied out."""
     count, heads, size = queries.shape
@@ -75,7 +92,7 @@ def _attend(
             for head in range(heads):
                 query, key, affinity = queries[row, head], memory[line[place], KEY, head], np.float32(0)
                 for at in range(size):
-                    affinity += query[at] * key[at]
+                    affinity += query[at] * _number(key[at])
                 shares[place, head] = affinity
         for head in range(heads):
             highest, total = shares[0, head], np.float32(0)
@@ -94,5 +111,5 @@ def _attend(
                     shares[place, head],
                 )
                 for at in range(size):
-                    mixed[at] += share * value[at]
+                    mixed[at] += share * _number(value[at])
     return gathered

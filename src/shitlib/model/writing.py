@@ -15,7 +15,7 @@ from shitlib.model.sampling import Sampler
 from shitlib.model.tokeniser import END, Tokeniser
 
 # Tries of each kind per headline that is built around a word. The best of them all is kept.
-FREE, CONTINUED, SWAPPED = 6, 4, 8
+FREE, CONTINUED, SWAPPED = 6, 4, 12
 MIN_WORDS = 3
 MAX_TOKENS = 36  # beside the given words; a longer try would never be the best
 # In bits: what one more noun of the text is worth, and one more word of any kind.
@@ -97,8 +97,13 @@ class Writer:
             (line[: noun.start(1)], line[noun.end(1) :])
             for line in dict.fromkeys(lines)
             for noun in _BARE_NOUN.finditer(line)
-            if noun.start(1) >= given and noun[1].lower() not in GRAMMAR
+            if noun.start(1) >= given and self._is_noun(noun[1])
         ]
+
+    def _is_noun(self, word: str) -> bool:
+        """Not, if it has a capital only for standing first: the tokeniser then knows it better without."""
+        capital, lower = self.tokeniser.encode([word, word.lower()])
+        return len(capital) <= len(lower) and word.lower() not in GRAMMAR
 
     def _costs(self, tries: Sequence[_Try]) -> dict[_Try, float]:
         """In bits. Read without the text, a try must sound like a headline; read after it, it must fit."""
