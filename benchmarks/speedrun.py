@@ -26,7 +26,10 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, nargs="*", default=[30, 120, 600])
     parser.add_argument("--peer-seconds", type=float, nargs="*", default=[30, 120])
     parser.add_argument("--figure", type=Path, help="where to save the plot; its table goes beside it")
+    parser.add_argument("--float32", action="store_true", help="train ours as if there were no bfloat16")
     options = parser.parse_args()
+    if options.float32:
+        model.plan.has_bfloat16 = lambda device: False
     torch.set_num_threads(1)
     train, validation = (
         (real_data() / "benchmark" / name).read_text("utf-8").splitlines()
