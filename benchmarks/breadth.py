@@ -50,8 +50,8 @@ def summary(lines: pd.DataFrame) -> str:
         cells = [row, f"{usual['count']:,.0f} {usual['unit']}" if usual["count"] > 1 else ""]
         cells += [_figure(seconds) for seconds in own["cpu"]]
         cells.append(" / ".join(f"{peak:,.0f}" for peak in own["megabytes"][1:].dropna()))
-        ratios = (own["peer_cpu"] / own["cpu"]).dropna()
-        cells += [peers.iloc[0], " / ".join(map(_figure, ratios))] if len(peers) else ["", ""]
+        ratios = (_figure(ratio) or "-" for ratio in (own["peer_cpu"] / own["cpu"])[1:])
+        cells += [peers.iloc[0], " / ".join(ratios)] if len(peers) else ["", ""]
         table.append(f"| {' | '.join(cells)} |")
     return "\n".join(table)
 
