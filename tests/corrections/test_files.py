@@ -235,3 +235,4 @@ def test_articles_are_held_out_whole():
     assert len(rest) + len(held) == 699 and 120 < len(held) < 230
     assert not set(rest["title"].dropna()) & set(held["title"])
     assert 0 < held["title"].isna().sum() < 99
+    assert len(corrections.hold_out(rest, 0.2, seed=1)[1]) > 50

@@ -8,6 +8,7 @@ import nbformat
 import pytest
 
 from shitlib import store
+from shitlib.errors import ShitlibError
 from shitlib.study import Study, layout, notebooks, records, runner, settings
 
 
@@ -124,6 +125,13 @@ def test_one_command_at_a_time(police, shitlib):
     with police.lock():
         for command in (["run"], ["purge", "--yes"]):
             assert "Another shitlib command" in shitlib(*command, status=1)
+
+
+def test_a_run_does_not_take_over_the_settings_of_one_that_slipped_in(police):
+    prepared = runner.prepare(police, {"seed": 1})
+    runner.prepare(police, {"seed": 2})
+    with pytest.raises(ShitlibError, match="Another shitlib command"):
+        runner.run(police, prepared=prepared)
 
 
 def test_a_log_file_is_not_flooded_by_a_progress_bar(capsys):

@@ -41,7 +41,7 @@ def _chosen(arguments: Namespace) -> tuple[Study, dict[str, Any]]:
     return settings.choose_study(folder, wanted, layout.latest()), wanted
 
 
-def _prepared(arguments: Namespace) -> Study:
+def _prepared(arguments: Namespace) -> tuple[Study, settings.Settings]:
     from shitlib.study import runner
 
     study, wanted = _chosen(arguments)
@@ -49,7 +49,7 @@ def _prepared(arguments: Namespace) -> Study:
     layout.mark_latest(study)
     inputs = ", ".join([*map(shown, now.corpus), *now.source]) or "the invented sample"
     print(f"Study {shown(study.folder)}, on {inputs}", flush=True)
-    return study
+    return study, now
 
 
 def _verify(arguments: Namespace) -> None:
@@ -82,9 +82,9 @@ def run(arguments: Namespace) -> None:
 
     if arguments.verify:
         return _verify(arguments)
-    study = _prepared(arguments)
+    study, prepared = _prepared(arguments)
     final = layout.LAST_COMPANION if arguments.all else layout.LAST_OF_CHAIN
-    runner.run(study, final, arguments.force)
+    runner.run(study, final, arguments.force, prepared)
     with study.lock():
         paper.write(study, final)
     last = records.results(study).get("11_generate", {})
@@ -99,7 +99,7 @@ def run(arguments: Namespace) -> None:
 
 
 def lab(arguments: Namespace) -> None:
-    study = _prepared(arguments)
+    study, _ = _prepared(arguments)
     first = study.notebooks / layout.templates()[0].name
     command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={study.folder}"]
     command.append(f"--LabApp.default_url=/lab/tree/{study.label(first)}")

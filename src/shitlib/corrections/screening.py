@@ -1,8 +1,8 @@
 """What may not be trained on: pairs that a machine rewrote too freely, and whatever a benchmark holds."""
 
 from collections.abc import Iterable, Mapping
+from hashlib import sha256
 from typing import NamedTuple
-from zlib import crc32
 
 import numpy as np
 import pandas as pd
@@ -70,11 +70,12 @@ def decontaminate(sources: Mapping[str, Texts], benchmarks: Mapping[str, Texts])
     return Decontaminated(kept, pd.DataFrame(report, columns=columns))
 
 
-def hold_out(rows: pd.DataFrame, share: float) -> tuple[pd.DataFrame, pd.DataFrame]:
+def hold_out(rows: pd.DataFrame, share: float, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The rest, and about `share` of the articles. A pair or sentence without a title stands for itself."""
     own = rows["sentence" if "sentence" in rows else "after"]
     keys = text.strings(rows["title"].fillna(own) if "title" in rows else own)
-    held = np.array([crc32(key.encode()) < share * 2**32 for key in keys], bool)
+    lots = (int.from_bytes(sha256(f"{seed} {key}".encode()).digest()[:4]) for key in keys)
+    held = np.array([lot < share * 2**32 for lot in lots], bool)
     return rows[~held], rows[held]
 
 

@@ -22,6 +22,7 @@ SEARCHED_LINES = 30
 _WAVELENGTH = re.compile(
     r"(?:x|wl|nm)?[ _]?(\d+(?:[.,]\d+)?(?:e[+-]?\d+)?)[ _]?[(\[]?(?:nm|[µu]m|cm-1)?[)\]]?", re.I
 )
+_NUMBER = r"(?i)[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf)"
 _MISSING = ("", "na", "n/a", "#n/a", "#nv", "nan", "null", "none", "-", "–")
 
 
@@ -111,7 +112,10 @@ def _numbers(cells: pd.DataFrame) -> Floats:
     flat = pd.Series(cells.to_numpy().ravel(), dtype="str").fillna("")
     commas, points = flat.str.contains(",", regex=False), flat.str.contains(".", regex=False)
     plain = flat.str.replace(",", ".", regex=False).str.replace("−", "-", regex=False)
-    values = pd.to_numeric(plain, errors="coerce").to_numpy(float, na_value=np.nan)
+    # Arrow converts many times faster than `to_numeric`, but only what is a number.
+    values = (
+        plain.where(plain.str.fullmatch(_NUMBER)).astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
+    )
     # Beside decimal points, "1,234" might be a thousand.
     wrong = (np.isnan(values) & ~flat.str.lower().isin(_MISSING)) | (commas & bool(points.any()))
     if wrong.any():

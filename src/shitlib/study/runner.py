@@ -68,15 +68,20 @@ def prepare(study: Study, changes: Mapping[str, Any]) -> Settings:
         settings.remember(study, changes)
         for step in notebooks.copy_into(study):
             print(f"Keeping your edited {step}.ipynb; delete it to get the newer original.", file=sys.stderr)
-    return wanted
+        return settings.load(study)
 
 
-def run(study: Study, last: int = LAST_OF_CHAIN, force: bool = False) -> dict[str, str | None]:
+def run(
+    study: Study, last: int = LAST_OF_CHAIN, force: bool = False, prepared: Settings | None = None
+) -> dict[str, str | None]:
     """Bring a prepared study up to date. Returns why each step ran, or None where it was skipped."""
     steps = [path.stem for path in layout.templates(last)]
     reasons: dict[str, str | None] = {}
     with study.lock():
-        polls = bool(settings.load(study).source)
+        now = settings.load(study)
+        if prepared and prepared != now:
+            raise ShitlibError(f"Another shitlib command is at work in {study.folder}.")
+        polls = bool(now.source)
         for position, step in enumerate(steps, 1):
             notebook = notebooks.load(study.notebooks / f"{step}.ipynb")
             reason = records.why_stale(study, step, notebooks.fingerprint(notebook))
