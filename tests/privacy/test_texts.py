@@ -20,6 +20,8 @@ def rewritten(text, key=b"key", **lists):
     "marked",
     [
         "{Max} {M}. wird vermisst",
+        "Mann aus dem {Main} gerettet",
+        "Auto rollt in die {Spree}",
         "Herr {Yilmaz} und Frau {Koch} melden sich. Herrn {Baum} geht es gut.",
         "Die vermisste {Lena} ist wieder da. {Lenas} Mutter dankt.",
         "Vermisstensuche -{Baum}, {Peter}",

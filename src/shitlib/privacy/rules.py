@@ -205,6 +205,7 @@ PLACES = [
     ("addition", "@place [REGION&STRANGE]"),
     ("addition", "@place [COMPASS&CAP&!stadt|land]"),
     ("addition", "[PREFIX&CAP] @place"),
+    ("spot", "der|die|dem|den|im|am|vom|zum|zur [RIVER&CAP]"),
 ]
 
 # What is left. A name without an article is taken for a person's, whatever it is.

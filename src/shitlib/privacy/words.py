@@ -60,6 +60,12 @@ CUES = {
     "MAKE": _set("marke marken typ typs modell modells hersteller herstellers fabrikat"),
     "AFTER_NAME": _set("sie telefon tel fax mobil handy e-mail email mail pressestelle polizei foto bild"),
     "LANDSCAPE": _set("ruhr rheinland rhld westf lippe oder saar lahn sieg ems harz elbe weser eifel pfalz"),
+    # Germany's longer rivers, without those that are everyday words (Sieg, Lippe, Leine, Regen).
+    "RIVER": _set(
+        """rhein main mosel neckar donau elbe oder weser ems spree havel saale ruhr saar lahn isar inn lech
+        iller altmühl naab pegnitz regnitz tauber jagst enz nidda kinzig fulda werra eder diemel wupper erft
+        emscher rur niers ahr unstrut ilm neiße dahme peene warnow trave eider alster oker wümme"""
+    ),
     "BESIDE": _set(
         """zentrum nähe norden süden osten westen nördlich südlich östlich westlich innenstadt altstadt rand
         stadtrand ortsrand bürgermeister bürgermeisterin außerhalb innerhalb einwohner bahnhof
