@@ -50,7 +50,7 @@ def by_transformers(
 
 
 def speed(shitifier: model.Shitifier, study: Path) -> None:
-    shitifier.generate(20, seed=0)
+    shitifier.generate(BULK // 2, seed=0)  # a warm-up, as the peer gets below
     started = time.perf_counter()
     frame = shitifier.generate(BULK, seed=1)
     ours = len(frame) / (time.perf_counter() - started)

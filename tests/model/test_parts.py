@@ -143,7 +143,9 @@ def test_drawn_answers_have_the_score_that_scoring_gives_them_on_any_threads(shi
 
     def draw(threads):
         sampler = shitifier._sampler(1.0, 1.0, 0, 30)
-        return Decoder(shitifier.network, shitifier.mixer, threads).answer(prompts, given, sampler)
+        return Decoder(shitifier.network, shitifier.mixer, threads, rough=True).answer(
+            prompts, given, sampler
+        )
 
     drawn = draw(1)
     assert [answer.tokens for answer in drawn] == [answer.tokens for answer in draw(3)]

@@ -1,7 +1,7 @@
 """Many answers at once, token by token. Scoring and sampling take the same path, so they cannot differ."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import Generic, NamedTuple, TypeVar
 
@@ -38,6 +38,9 @@ class Decoder:
     network: Network
     mixer: Mixer
     threads: int
+    # Kept from batch to batch: memory costs little until it is first touched, and much then.
+    trees: dict[bool, Tree] = field(default_factory=dict)
+    rough: bool = False  # bulk work may be rounded as training was; scores that are reported keep 32 bits
 
     def answer(
         self,
@@ -83,17 +86,18 @@ class Decoder:
         self, prompts: Sequence[Prompt], given: Sequence[Sequence[int]], sampler: Sampler | None = None
     ) -> Iterator["_Batch"]:
         plan, limit = self.network.plan, sampler.limit if sampler else 0
-        # Drawing in bulk can bear the rounding that training bore; scores keep all 32 bits.
-        bfloat16 = limit > 0 and len(prompts) >= 2 * CHUNK and plan.bfloat16 and has_bfloat16("cpu")
+        bfloat16 = self.rough and len(prompts) >= 4 * CHUNK and plan.bfloat16 and has_bfloat16("cpu")
         room = TREE_BYTES // Tree.node_bytes(plan.layers, plan.width, bfloat16)
-        first = known = 0
+        if bfloat16 not in self.trees:
+            self.trees[bfloat16] = Tree(plan.layers, plan.width, room + room // 4, bfloat16)
+        tree, first, known = self.trees[bfloat16], 0, 0
         for last, prompt in enumerate(prompts, 1):
             known += len(given[last - 1])
             known += len(prompt.tokens) if last == first + 1 or prompt != prompts[last - 2] else 0
             count = last - first
             expected = known + count * ((sampler.nodes or limit) if sampler else 0)
             if expected >= room or last == len(prompts):
-                tree = Tree(plan.layers, plan.width, known + min(count * limit, room + room // 4), bfloat16)
+                tree.clear()
                 yield _Batch(self, prompts[first:last], given[first:last], limit, tree)
                 # Drawn answers share their beginnings, and most end long before the limit.
                 if sampler and count >= CHUNK:

@@ -105,22 +105,20 @@ class Screen:
 
     def acceptable(self, texts: Sequence[str], typed: Sequence[frozenset[str]]) -> list[bool]:
         """`typed` has, per text, the folded words of the request: names among them are the user's own."""
-        sound = [i for i, line in enumerate(texts) if _well_formed(line)]
-        new = [
-            i
-            for i, copy in zip(sound, self._guard.copies([texts[i] for i in sound]), strict=True)
-            if not copy
-        ]
-        names = privacy.real_names([texts[i] for i in new], invented=self._invented) if new else []
-        safe = {
-            i
-            for i, found in zip(new, names, strict=True)
-            if all(typed[i].issuperset(folded_words(name)) for name in found)
-        }
-        self.reasons["malformed"] += len(texts) - len(sound)
-        self.reasons["copy"] += len(sound) - len(new)
-        self.reasons["name"] += len(new) - len(safe)
-        return [i in safe for i in range(len(texts))]
+        sound = [line for line in dict.fromkeys(texts) if _well_formed(line)]
+        copies = dict(zip(sound, self._guard.copies(sound).tolist(), strict=True))
+        new = [line for line in sound if not copies[line]]
+        names = dict(zip(new, privacy.real_names(new, invented=self._invented) if new else [], strict=True))
+
+        def objection(line: str, own: frozenset[str]) -> str | None:
+            if line not in names:
+                return "copy" if line in copies else "malformed"
+            return None if all(own.issuperset(folded_words(name)) for name in names[line]) else "name"
+
+        objections = list(map(objection, texts, typed))
+        for reason in filter(None, objections):
+            self.reasons[reason] += 1
+        return [reason is None for reason in objections]
 
     def first_time(self, line: str) -> bool:
         words = folded_words(line)

@@ -36,7 +36,7 @@ MAX_HEADLINES = 1_000_000
 MAX_TEXT = 2_000_000  # characters to write about
 MAX_SCORED = 4096  # tokens in one headline
 USUAL_HEADLINE = 20  # tokens kept free beside a text
-FIRST_ROUND, ROUND = 512, 32_768
+FIRST_ROUND, ROUND = 1024, 32_768
 # A request ends short once this many drafts in a row have brought nothing.
 PATIENCE = 400
 
@@ -132,7 +132,9 @@ class Shitifier:
             raise ShitlibError("The given words are longer than any headline that this model can write.")
         sampler.limit += len(given) + len(required)
         prompt, plain = self._prompts([subject, ""], self._category(category))
-        writer = Writer(self.decoder, self.tokeniser, sampler, prompt, plain, given, subject)
+        writer = Writer(
+            replace(self.decoder, rough=True), self.tokeniser, sampler, prompt, plain, given, subject
+        )
         screen = Screen(self.guard, self.invented)
         typed = frozenset(folded_words(f"{opening} {subject} {word} {category or ''}"))
 
@@ -140,7 +142,7 @@ class Shitifier:
         drafted = fruitless = 0
         with tqdm(total=n, desc="writing", unit=" headlines", delay=3) as bar:
             while len(found) < n and fruitless < (PATIENCE if sampler.temperature else 1):
-                per_find = (drafted + 3) / (len(found) + 2)
+                per_find = (drafted + (2 if words else 3)) / (len(found) + 2)
                 # A first, small round tells how many drafts a find takes.
                 most = FIRST_ROUND if words or not drafted else ROUND
                 count = min(math.ceil((n - len(found) + 4) * per_find * 1.02), most)
@@ -180,9 +182,10 @@ class Shitifier:
         sampler = self._sampler(temperature, top_p, seed, room_for_text(self.plan.context, USUAL_HEADLINE))
         screen = Screen(self.guard, self.invented)
         found: dict[int, str] = {}
+        decoder = replace(self.decoder, rough=True)
         for tries in (1, 2, 4, 8, 16, 32):
             waiting = [position for position in range(len(lines)) if position not in found] * tries
-            answers = self.decoder.answer([prompts[i] for i in waiting], [()] * len(waiting), sampler)
+            answers = decoder.answer([prompts[i] for i in waiting], [()] * len(waiting), sampler)
             drafts = [self._whole_sentences(answer.tokens) for answer in answers]
             verdicts = screen.acceptable(drafts, [frozenset(folded_words(lines[i])) for i in waiting])
             for position, draft, fine in zip(waiting, drafts, verdicts, strict=True):

@@ -28,6 +28,9 @@ class Tree:
     def node_bytes(layers: int, width: int, bfloat16: bool) -> int:
         return layers * 3 * width * (2 if bfloat16 else 4)
 
+    def clear(self) -> None:
+        self.parents = self.parents[:0]
+
     def grow(self, parents: NDArray[np.int64]) -> NDArray[np.int64]:
         """A new node under each of `parents`."""
         before, self.parents = len(self.parents), np.append(self.parents, parents)

@@ -15,7 +15,7 @@ from shitlib.model.sampling import Sampler
 from shitlib.model.tokeniser import END, Tokeniser
 
 # Tries of each kind per headline that is built around a word. The best of them all is kept.
-FREE, CONTINUED, SWAPPED = 6, 4, 12
+FREE, CONTINUED, SWAPPED = 4, 3, 10
 MIN_WORDS = 3
 MAX_TOKENS = 36  # beside the given words; a longer try would never be the best
 # In bits: what one more noun of the text is worth, and one more word of any kind.
