@@ -16,6 +16,7 @@ dependencies:
   - jupyterlab=4.6.4
   - llvmlite=0.50.0
   - lxml=6.1.3
+  - markupsafe=3.0.4
   - matplotlib-base=3.11.2
   - nbclient=0.11.0
   - nbformat=5.11.1
