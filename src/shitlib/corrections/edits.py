@@ -49,9 +49,10 @@ def tokens(sentence: str) -> list[str]:
 def align(before: Sequence[str], after: Sequence[str]) -> list[Change]:
     """Changes of one token each, except where words are joined, split or reordered."""
     blocks: list[list[int]] = []
-    for tag, start, end, first, last in Indel.opcodes(before, after):
-        if tag == "equal":
+    for step in Indel.opcodes(before, after):
+        if step.tag == "equal":
             continue
+        start, end, first, last = step.src_start, step.src_end, step.dest_start, step.dest_end
         if blocks and (
             blocks[-1][1] == start or _moved(before[blocks[-1][0] : end], after[blocks[-1][2] : last])
         ):

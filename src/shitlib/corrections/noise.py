@@ -186,7 +186,7 @@ class Noise:
         if len(word) < 4:
             return word
         at = 1 + self._below(len(word) - 2)
-        one, two = word[at : at + 2]
+        one, two = word[at], word[at + 1]
         beside = _BESIDE.get(one, one)
         slips = (two, two + one, one + one + two, beside[self._below(len(beside))] + two)
         return word[:at] + slips[self._below(4)] + word[at + 2 :]

@@ -124,4 +124,4 @@ def _numbers(cells: pd.DataFrame) -> Floats:
             f"Spectrum {row + 1} has {flat[wrong].iloc[0][:40]!r} in column {cells.columns[column]!r}; "
             "write plain numbers with one kind of decimal mark."
         )
-    return values.reshape(cells.shape)
+    return np.asarray(values, np.float64).reshape(cells.shape)
