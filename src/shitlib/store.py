@@ -25,6 +25,8 @@ PARTIAL = ".partial-"
 class NoRoom(OSError):
     """A full disk, a quota or a limit on the size of files. Its argument is the folder."""
 
+    strerror = "There is no room left to write"  # what callers quote, as of any other OSError
+
     def __str__(self) -> str:
         return f"There is no room left to write in {self.args[0]}; free some space and try again."
 

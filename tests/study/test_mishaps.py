@@ -160,3 +160,9 @@ def test_a_kernel_without_room_gets_one_sentence_and_keeps_the_old_file(stand_in
     assert limited.returncode == 1
     assert (study / "large.txt").read_text() == "old"
     assert not list(study.rglob(f"{store.PARTIAL}*"))
+
+
+def test_a_full_disk_names_its_cause_where_other_system_errors_do(tmp_path):
+    with pytest.raises(OSError) as caught, store.atomic(tmp_path / "file"):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    assert "no room" in caught.value.strerror
