@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from nbval.plugin import IPyNbCell
 
+from shitlib import machine
 from shitlib.study import Study, layout, notebooks, records, refresh, settings
 
 TRAINING_STEPS = 20
@@ -28,7 +29,7 @@ def pytest_configure(config):
 
 def pytest_xdist_auto_num_workers(config):
     """A worker on each core for the whole suite. A part of it is done before they would have started."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    cores = machine.cores()
     if cores == 1 or config.option.file_or_dir or config.option.keyword:
         return 0
     os.environ.setdefault("OMP_NUM_THREADS", "1")

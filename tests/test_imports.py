@@ -10,7 +10,7 @@ import shitlib
 
 LAYERS = [
     "errors",
-    "decoding store text web",
+    "decoding machine store text web",
     "corpus transformer",
     """collect corrections corrector duplicates embeddings language model privacy revisions rights sample
     spectra split stats""",

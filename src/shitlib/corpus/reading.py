@@ -18,7 +18,7 @@ import pyarrow.json
 from shitlib import decoding
 from shitlib.corpus import delimited, headers
 from shitlib.corpus.table import BATCH, as_text, complete
-from shitlib.errors import ShitlibError
+from shitlib.errors import ShitlibError, naming
 
 LARGEST = 2 * 2**30  # bytes of a text file, or of a workbook once unpacked
 MOST_KEYS = 1000
@@ -30,22 +30,13 @@ _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 def read(path: str | Path) -> pd.DataFrame:
     """The table from Parquet, CSV, TSV, a workbook, JSON Lines, one headline a line, or a saved feed."""
     path = Path(path).expanduser()
-    try:
+    with naming(path):
         frame = _load(path)
         if not len(frame):
             raise ShitlibError("It is empty: there is no row in it.")
         table = complete(frame.reset_index(drop=True))
         if not table["headline"].str.contains(r"\S").any():
             raise ShitlibError("Its headline column is empty.")
-    except OSError as error:
-        cause = (
-            "There is no such file"
-            if isinstance(error, FileNotFoundError)
-            else error.strerror or "It is damaged"
-        )
-        raise ShitlibError(f"Cannot read {path}: {cause[0].lower()}{cause[1:]}.") from error
-    except ShitlibError as error:
-        raise ShitlibError(f"Cannot read {path}: {str(error)[0].lower()}{str(error)[1:]}") from error
     return table
 
 

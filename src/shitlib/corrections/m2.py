@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from shitlib import decoding
 from shitlib.corrections import unpacking
-from shitlib.errors import ShitlibError
+from shitlib.errors import ShitlibError, naming
 
 _EDIT = re.compile(r"A (-?\d{1,9}) (-?\d{1,9})\|\|\|([^|]*)\|\|\|(.*)\|\|\|[^|]+\|\|\|[^|]*\|\|\|(\d{1,9})")
 _NOTHING = "-NONE-"
@@ -46,7 +46,7 @@ class Sentence(NamedTuple):
 
 def read(path: str | Path) -> list[Sentence]:
     path = Path(path).expanduser()
-    with unpacking.naming(path):
+    with naming(path):
         return parse(unpacking.text(path))
 
 

@@ -8,9 +8,9 @@ import pandas as pd
 from tqdm import tqdm
 
 from shitlib.corpus.table import Funnel, Outcome
-from shitlib.corrections import dumps, judging, unpacking
+from shitlib.corrections import dumps, judging
 from shitlib.corrections.history import Change, History
-from shitlib.errors import ShitlibError
+from shitlib.errors import ShitlibError, naming
 
 COLUMNS = ("title", "before", "after")
 DETAILS = ("kind", "revision", "source", "licence")
@@ -56,7 +56,7 @@ def changes(
 ) -> Iterator[Change]:
     """Each changed sentence with its verdict. `tally` counts the revisions."""
     history = None
-    with unpacking.naming(path):
+    with naming(path):
         try:
             for revision in dumps.revisions(path, advance):
                 # A long history may come as several elements with the same title.

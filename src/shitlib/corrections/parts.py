@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 import pyarrow.parquet as pq
 
-from shitlib import store
+from shitlib import machine, store
 from shitlib.corrections import exporting, judging, layout, mining, vocabulary, workers
 from shitlib.corrections.history import Change
 from shitlib.corrections.reading import read_pairs, stream_pairs
@@ -65,7 +65,7 @@ def mine_parts(
         resumed = set(done)
         tasks = {name: (path, targets[name], licence) for name, path in named.items() if name not in done}
         try:
-            for name, record in _run(tasks, jobs or workers.cores(), scheduler, progress):
+            for name, record in _run(tasks, jobs or machine.cores(), scheduler, progress):
                 if record["pairs"] and not targets[name].exists():
                     raise ShitlibError(f"The workers do not share the folder {folder} with this machine.")
                 done[name] = {"inputs": inputs[name], **record}

@@ -8,7 +8,7 @@ import pandas as pd
 
 from shitlib.corpus.table import BATCH
 from shitlib.corrections import dumps, layout, m2, sentences, tables, unpacking, wikitext
-from shitlib.errors import ShitlibError
+from shitlib.errors import ShitlibError, naming
 
 _TITLE = ("title", "titel", "article", "artikel", "page", "url")
 _BEFORE = (
@@ -54,7 +54,7 @@ def stream_pairs(
     bare = {2: ("before", "after"), 3: ("title", "before", "after")}
     wanted = tables.Layout(_PAIRS | chosen | _PROVENANCE, (("before",), ("after",)), bare)
     parts: Iterable[pd.DataFrame]
-    with unpacking.naming(path):
+    with naming(path):
         if path.is_dir():
             parts = (part for file in layout.files(path) for part in tables.batches(file, wanted))
         elif both := sides(path, target):
@@ -83,7 +83,7 @@ def stream_sentences(
 ) -> Iterator[pd.DataFrame]:
     """`read_sentences` in batches. Dumps, plain text, Parquet and JSON Lines take constant memory."""
     path = Path(path).expanduser()
-    with unpacking.naming(path):
+    with naming(path):
         yield from _tidy(_sentences(path, column, as_is), ["sentence"], ["title", "sentence"], "sentence")
 
 

@@ -7,7 +7,6 @@ import lzma
 import re
 import zlib
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -25,19 +24,6 @@ _OPENERS: dict[bytes, Callable[[BinaryIO], Any]] = {
 }
 _BZIP2 = re.compile(b"BZh[1-9]")
 _SEVEN_ZIP = b"7z\xbc\xaf\x27\x1c"
-
-
-@contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Put the file's name in front of whatever goes wrong while it is read."""
-    try:
-        yield
-    except (OSError, ShitlibError) as error:
-        if isinstance(error, FileNotFoundError):
-            cause = "There is no such file."
-        else:
-            cause = f"{error.strerror or 'It is damaged'}." if isinstance(error, OSError) else str(error)
-        raise ShitlibError(f"Cannot read {path}: {cause[0].lower()}{cause[1:]}") from error
 
 
 def kind(path: Path) -> str:

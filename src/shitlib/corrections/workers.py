@@ -16,10 +16,6 @@ from shitlib.errors import ShitlibError
 CONNECTING = 10  # seconds
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 @contextmanager
 def processes(jobs: int) -> Iterator[Executor]:
     others = set(multiprocessing.active_children())

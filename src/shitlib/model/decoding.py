@@ -12,14 +12,13 @@ from numpy.typing import NDArray
 from shitlib import text
 from shitlib.model.counts import ORDERS
 from shitlib.model.examples import Prompt
-from shitlib.model.mixer import Advice, Lesson, Mixer
+from shitlib.model.mixer import Advice, Lesson, Mixer, Numbers
 from shitlib.model.network import Network
 from shitlib.model.sampling import Sampler
 from shitlib.model.tokeniser import END
 from shitlib.model.tree import ROOT, Tree
 from shitlib.transformer.hardware import has_bfloat16, precision, workers
 
-Numbers = NDArray[np.int64]
 T = TypeVar("T")
 
 OPEN = -1  # a token that is neither given nor drawn

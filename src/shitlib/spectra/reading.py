@@ -13,7 +13,7 @@ import pandas as pd
 
 from shitlib.corpus import delimited
 from shitlib.decoding import decode
-from shitlib.errors import ShitlibError
+from shitlib.errors import ShitlibError, naming
 from shitlib.spectra.scans import FEWEST_POINTS, Floats
 
 LARGEST = 2**29  # bytes, once unpacked
@@ -47,17 +47,16 @@ class Spectra:
 def read(path: str | Path) -> Spectra:
     """Spectra from a CSV or TSV file, which may be gzipped."""
     path = Path(path).expanduser()
-    try:
-        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
-            content = file.read(LARGEST + 1)
+    with naming(path):
+        try:
+            with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
+                content = file.read(LARGEST + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            cause = getattr(error, "strerror", None) or "It is cut off or damaged"
+            raise ShitlibError(f"{cause.lower()}.") from error
         if len(content) > LARGEST:
             raise ShitlibError(f"It is larger than {LARGEST >> 20} MB; split it.")
         return _parse(unicodedata.normalize("NFC", decode(content)))
-    except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or "It is cut off or damaged"
-        raise ShitlibError(f"Cannot read {path}: {cause.lower()}.") from error
-    except ShitlibError as error:
-        raise ShitlibError(f"Cannot read {path}: {str(error)[0].lower()}{str(error)[1:]}") from error
 
 
 def _wavelengths(names: list[str]) -> dict[int, float]:

@@ -1,12 +1,13 @@
 """Devices, threads and the precision of products."""
 
-import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import torch
 from torch import Tensor
+
+from shitlib import machine
 
 MAX_THREADS = 8
 
@@ -18,8 +19,7 @@ def best_device() -> str:
 
 
 def usable_threads() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MAX_THREADS)
+    return min(machine.cores(), MAX_THREADS)
 
 
 def has_bfloat16(device: str) -> bool:
